@@ -1,4 +1,4 @@
-import type { CheckBatch } from "./domain/integrity/checks.ts";
+import type { JobMessage } from "./domain/jobs.ts";
 import type { Env } from "./env.ts";
 import { runCron } from "./jobs/cron.ts";
 import { consumeQueue } from "./jobs/queue.ts";
@@ -8,4 +8,4 @@ export { AccountShard } from "./durable-objects/account-shard/object.ts";
 export { Post } from "./durable-objects/post/object.ts";
 export { Ranking } from "./durable-objects/ranking/object.ts";
 
-export default { fetch: serve, queue: consumeQueue, scheduled: runCron } satisfies ExportedHandler<Env, CheckBatch>;
+export default { fetch: serve, queue: consumeQueue, scheduled: runCron } satisfies ExportedHandler<Env, JobMessage>;

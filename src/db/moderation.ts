@@ -1,11 +1,11 @@
 import { and, asc, eq, gt, sql } from "drizzle-orm";
 import { nameKey } from "../domain/community.ts";
 import { query } from "./connect.ts";
-import { copyDue, type CopyDue } from "./copies.ts";
-import { bans, copiesDue, moderators, usernames } from "./schema.ts";
+import { type OutboxRow, outboxRow } from "./outbox.ts";
+import { bans, outbox, moderators, usernames } from "./schema.ts";
 import { reviseCharter } from "./subreddits.ts";
 
-export function setModerator(name: string, accountId: number, appointed: boolean): Promise<CopyDue> {
+export function setModerator(name: string, accountId: number, appointed: boolean): Promise<OutboxRow> {
   const subreddit = nameKey(name);
   // Later than every sitting moderator, even if the clock has not moved.
   const since = sql`(SELECT max(${Date.now()}, coalesce(max(since), 0) + 1) FROM ${moderators} WHERE subreddit = ${subreddit})`;
@@ -21,19 +21,20 @@ export async function moderatedBy(accountId: number): Promise<string[]> {
   return rows.map(({ subreddit }) => subreddit);
 }
 
-export async function setBan(name: string, accountId: number, active: boolean): Promise<CopyDue> {
-  const due = copyDue("ban", nameKey(name), accountId);
+export async function setBan(name: string, accountId: number, active: boolean): Promise<OutboxRow> {
+  const subreddit = nameKey(name);
+  const due = outboxRow({ kind: "ban", subreddit, account: accountId });
   const since = Date.now();
   await query((db) =>
     db.batch([
       db
         .insert(bans)
-        .values({ subreddit: due.subreddit, accountId, active, since })
+        .values({ subreddit, accountId, active, since })
         .onConflictDoUpdate({
           target: [bans.subreddit, bans.accountId],
           set: { active, since, version: sql`version + 1` },
         }),
-      db.insert(copiesDue).values(due),
+      db.insert(outbox).values(due),
     ]),
   );
   return due;

@@ -2,7 +2,7 @@ import { sql } from "drizzle-orm";
 import { index, integer, primaryKey, real, sqliteTable, text, uniqueIndex } from "drizzle-orm/sqlite-core";
 import type { Rule } from "../domain/community.ts";
 import { CASE_STATES } from "../domain/integrity/cases.ts";
-import type { Check } from "../domain/integrity/checks.ts";
+import type { Job } from "../domain/jobs.ts";
 
 // Every database gets every table. Only `posts` is used outside the first. No table holds a post's or a comment's text.
 
@@ -75,14 +75,6 @@ export const bans = sqliteTable(
   (table) => [primaryKey({ columns: [table.subreddit, table.accountId] })],
 );
 
-/** Written with a change, and deleted once the objects have their copy of it. */
-export const copiesDue = sqliteTable("copies_due", {
-  id: text().primaryKey(),
-  kind: text({ enum: ["charter", "founder", "ban"] }).notNull(),
-  subreddit: text().notNull(),
-  accountId: integer("account_id").notNull(),
-});
-
 export const posts = sqliteTable(
   "posts",
   {
@@ -124,11 +116,21 @@ export const cases = sqliteTable(
   ],
 );
 
-/** One row per queue message, written before it is sent and deleted once its checks have run. */
-export const checksDue = sqliteTable("checks_due", {
+export const outbox = sqliteTable("outbox", {
   id: text().primaryKey(),
-  checks: text({ mode: "json" }).$type<Check[]>().notNull(),
+  job: text({ mode: "json" }).$type<Job>().notNull(),
   dueAt: integer("due_at").notNull(),
-  /** When it reached the dead-letter queue. */
+  /** When it was given up on, and left for the operator. */
   diedAt: integer("died_at"),
 });
+
+/** Objects whose outboxes hold work that has failed or must wait. Cron wakes them, and the status asks them. */
+export const watchedObjects = sqliteTable(
+  "watched_objects",
+  {
+    kind: text({ enum: ["post", "ranking"] }).notNull(),
+    name: text().notNull(),
+    at: integer().notNull(),
+  },
+  (table) => [primaryKey({ columns: [table.kind, table.name] })],
+);

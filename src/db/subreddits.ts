@@ -3,8 +3,8 @@ import type { BatchItem } from "drizzle-orm/batch";
 import { type Charter, nameKey } from "../domain/community.ts";
 import type { Position } from "../domain/ranking.ts";
 import { type Database, databaseCount, isUniqueViolation, oneOf, query, write } from "./connect.ts";
-import { copyDue, type CopyDue } from "./copies.ts";
-import { copiesDue, moderators, subreddits, usernames } from "./schema.ts";
+import { type OutboxRow, outboxRow } from "./outbox.ts";
+import { outbox, moderators, subreddits, usernames } from "./schema.ts";
 
 export type SubredditRow = typeof subreddits.$inferSelect;
 export type CharterChanges = Partial<Pick<Charter, "description" | "rules" | "posting" | "packs">>;
@@ -28,16 +28,23 @@ export async function readCharter(name: string): Promise<Charter | null> {
 }
 
 /** Returns the copies that are now due, or null if the name is taken. An imported subreddit has no founder. */
-export function insertSubreddit(name: string, description: string, founder: number | null): Promise<CopyDue[] | null> {
+export function insertSubreddit(
+  name: string,
+  description: string,
+  founder: number | null,
+): Promise<OutboxRow[] | null> {
   const key = nameKey(name);
   const createdAt = Date.now();
   const database = Math.floor(Math.random() * databaseCount());
-  const due = [copyDue("charter", key), ...(founder === null ? [] : [copyDue("founder", key, founder)])];
+  const due = [
+    outboxRow({ kind: "settings", subreddit: key }),
+    ...(founder === null ? [] : [outboxRow({ kind: "founder", subreddit: key, account: founder })]),
+  ];
   return query(async (db) => {
     try {
       await db.batch([
         db.insert(subreddits).values({ key, name, description, database, createdAt }),
-        db.insert(copiesDue).values(due),
+        db.insert(outbox).values(due),
         ...(founder === null
           ? []
           : [db.insert(moderators).values({ subreddit: key, accountId: founder, since: createdAt })]),
@@ -55,15 +62,15 @@ export async function reviseCharter(
   name: string,
   changes: CharterChanges,
   alongside: (db: Database) => BatchItem<"sqlite">[] = () => [],
-): Promise<CopyDue> {
-  const due = copyDue("charter", nameKey(name));
+): Promise<OutboxRow> {
+  const due = outboxRow({ kind: "settings", subreddit: nameKey(name) });
   await query((db) =>
     db.batch([
       db
         .update(subreddits)
         .set({ ...changes, version: sql`version + 1` })
-        .where(eq(subreddits.key, due.subreddit)),
-      db.insert(copiesDue).values(due),
+        .where(eq(subreddits.key, nameKey(name))),
+      db.insert(outbox).values(due),
       ...alongside(db),
     ]),
   );

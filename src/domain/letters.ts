@@ -19,7 +19,7 @@ export type Letter =
   | (Addressed & { kind: "post"; content: PostContent; vote: Vote })
   | (Addressed & { kind: "comment"; content: CommentContent; vote: Vote })
   | (Addressed & { kind: "forget"; item: number })
-  /** The post has its letters, but its ranking has not confirmed the result. */
+  /** Changes nothing, and so only asks the post for its snapshot. */
   | (Addressed & { kind: "flush"; newItems: number[] });
 
 /** A post's absolute totals, for its ranking. The highest version wins. */
@@ -48,6 +48,13 @@ export interface KarmaUpdate {
   karma: number;
   version: number;
 }
+
+/** Brings a post's state to one of its copies: its subreddit's ranking, the site's, or its author's karma. */
+export type CopyEvent =
+  | ({ kind: "snapshot" } & Flush)
+  /** Unless it `ranks` site-wide, only its new items are noted. */
+  | ({ kind: "siteSnapshot"; ranks: boolean } & Flush)
+  | ({ kind: "karma" } & KarmaUpdate);
 
 export interface PostHead extends ItemHead {
   subreddit: string;

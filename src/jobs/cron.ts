@@ -1,12 +1,12 @@
 import { listShards } from "../db/accounts.ts";
+import { resendLostJobs } from "../db/outbox.ts";
 import { subredditsToPrune } from "../db/subreddits.ts";
 import { ALL } from "../domain/community.ts";
 import { shardObject } from "../durable-objects/account-shard/client.ts";
 import { rankingObject } from "../durable-objects/ranking/client.ts";
 import { mapBounded } from "../platform/concurrency.ts";
 import { logFailure } from "../platform/log.ts";
-import { resendLostChecks } from "../services/integrity/lost-checks.ts";
-import { sendOverdueCopies } from "../services/subreddits/copies.ts";
+import { wakeWatchedObjects } from "../services/operations/watched.ts";
 
 /** Whatever is left stays due in D1, longest overdue first, for the next minute. */
 const SUBREDDITS_PER_RUN = 5000;
@@ -26,7 +26,7 @@ async function tidyShards(): Promise<void> {
 
 /** Runs once a minute. One job's failure does not stop the others. */
 export async function runCron(): Promise<void> {
-  const jobs = [pruneWindows, sendOverdueCopies, tidyShards, resendLostChecks];
+  const jobs = [pruneWindows, tidyShards, resendLostJobs, wakeWatchedObjects];
   await Promise.all(
     jobs.map((job) => job().catch((error: unknown) => logFailure("cron_failed", error, { job: job.name }))),
   );

@@ -8,7 +8,7 @@ export function holdQueue() {
   const sent = [];
   beforeEach(async () => {
     sent.length = 0;
-    await env.DB.prepare("DELETE FROM checks_due").run();
+    await env.DB.prepare("DELETE FROM outbox").run();
     vi.spyOn(env.CHECKS, "sendBatch").mockImplementation(async (messages) => void sent.push(...messages));
   });
 

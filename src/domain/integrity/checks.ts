@@ -14,12 +14,6 @@ export interface Check extends ItemRef {
   since: number;
 }
 
-/** One message. */
-export interface CheckBatch {
-  id: string;
-  checks: Check[];
-}
-
 /** How far an item had grown when each check last ran: its non-regular arrivals, and its voters. */
 export type Checked = Partial<Record<CheckKind, number>>;
 

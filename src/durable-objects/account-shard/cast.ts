@@ -10,7 +10,7 @@ import { demandChallenge } from "./challenge.ts";
 import { takePart } from "./standing.ts";
 import type { ShardStore } from "./store.ts";
 import { findTargets, type Targets } from "./targets.ts";
-import type { Task } from "./tasks.ts";
+import type { ShardEvent } from "./events.ts";
 
 export interface Ballot extends ItemRef {
   token: string;
@@ -41,7 +41,7 @@ function admit(store: ShardStore, { token, address, post }: Ballot, now: number)
 interface Batch {
   targets: Targets;
   siteSince: number | null;
-  owed: Task[];
+  owed: ShardEvent[];
   now: number;
 }
 

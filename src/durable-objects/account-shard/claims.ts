@@ -5,7 +5,7 @@ import type { Vote } from "../../domain/vote.ts";
 import { voteRetention } from "../../platform/settings.ts";
 import { noAccount } from "./audit.ts";
 import type { ShardStore } from "./store.ts";
-import type { Task } from "./tasks.ts";
+import type { ShardEvent } from "./events.ts";
 
 // What posts say about a shard's accounts. A post hears of everything after the shard has stored it, so a shard that
 // knows less has lost something, or was backed up first.
@@ -20,7 +20,7 @@ export interface Claims {
 }
 
 /** Null unless the shard is to be mended. */
-type Owed = Task[] | null;
+type Owed = ShardEvent[] | null;
 
 export const voteSubject = (vote: ItemRef & { account: number }): string =>
   `account ${vote.account} on ${formatRef(vote)}`;

@@ -1,6 +1,6 @@
 import { SECOND } from "../../domain/time.ts";
 import type { ShardStore } from "./store.ts";
-import type { Task } from "./tasks.ts";
+import type { ShardEvent } from "./events.ts";
 
 /** How long a call waits for company, in milliseconds. */
 const WINDOW = 15;
@@ -8,7 +8,7 @@ const WINDOW = 15;
 const ENOUGH = 8;
 const REST = 3 * SECOND;
 
-type Work = (owed: Task[], now: number) => void;
+type Work = (owed: ShardEvent[], now: number) => void;
 
 /**
  * Lets small calls from different isolates share one transaction and one outbox entry, which would otherwise be half of
@@ -24,7 +24,7 @@ export class GroupCommit {
     this.#store = store;
   }
 
-  async write<Result>(size: number, work: (owed: Task[], now: number) => Result): Promise<Result> {
+  async write<Result>(size: number, work: (owed: ShardEvent[], now: number) => Result): Promise<Result> {
     const calledAt = Date.now();
     const isBusy = calledAt - this.#lastCallAt < WINDOW;
     this.#lastCallAt = calledAt;

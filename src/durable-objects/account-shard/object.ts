@@ -1,4 +1,5 @@
 import { DurableObject } from "cloudflare:workers";
+import type { Backlog } from "../../domain/backlog.ts";
 import { BAD_TOKEN, noSuchItem, type Refused } from "../../domain/errors.ts";
 import { THE_POST } from "../../domain/ids.ts";
 import { SAMPLED_VOTES } from "../../domain/integrity/lockstep.ts";
@@ -12,13 +13,12 @@ import { clearChallenge } from "./challenge.ts";
 import { beginAttempt, passAttempt } from "./credentials.ts";
 import { type Applicant, enrol, type Enrolled, subscribe } from "./enrol.ts";
 import { GroupCommit } from "./group-commit.ts";
+import { shardHandlers } from "./handlers.ts";
 import { type Look, look, type Viewer } from "./look.ts";
 import { charterScope } from "./recent-writes.ts";
-import { relay, sendMemberCount } from "./relay.ts";
-import type { Failing } from "./retries.ts";
 import { ShardStore } from "./store.ts";
 import { type Submission, submit, type Submitted } from "./submit.ts";
-import type { Task } from "./tasks.ts";
+import type { ShardEvent } from "./events.ts";
 import { tidy } from "./tidy.ts";
 import { ShardUpkeep } from "./upkeep.ts";
 import type { Written } from "./writings.ts";
@@ -31,6 +31,7 @@ import type { Written } from "./writings.ts";
  */
 export class AccountShard extends DurableObject<Env> {
   readonly #store = new ShardStore(this.ctx.storage, Number(this.ctx.id.name));
+  readonly #handlers = shardHandlers(this.#store);
   readonly #commits = new GroupCommit(this.#store);
 
   look(requests: Look[]): (Viewer | Refused)[] {
@@ -43,7 +44,7 @@ export class AccountShard extends DurableObject<Env> {
   }
 
   submit(submissions: Submission[]): Promise<(Submitted | Refused)[]> {
-    return submit(this.#store, submissions);
+    return submit(this.#store, this.#handlers, submissions);
   }
 
   /** Authenticates and limits a change that is made elsewhere, and lets its author skip the caches of `scopes`. */
@@ -187,13 +188,13 @@ export class AccountShard extends DurableObject<Env> {
     return accounts.map((account) => this.#store.votes.recent(account, exceptPost, SAMPLED_VOTES));
   }
 
-  tidy(): void {
+  tidy(): Promise<void> {
     if (this.#store.sql.exists) this.#store.write((_, now) => tidy(this.#store.sql, now));
+    return this.#store.outbox.resume();
   }
 
-  status(): { depth: number; lag: number; bytes: number; failing: Failing[] } {
-    const { outbox, sql, retries } = this.#store;
-    return { depth: outbox.size, lag: outbox.lag(Date.now()), bytes: sql.bytes, failing: retries.worst(10) };
+  async backlog(): Promise<Backlog & { bytes: number }> {
+    return { ...(await this.#store.outbox.backlog()), bytes: this.#store.sql.bytes };
   }
 
   /** Backups, checks and repairs. */
@@ -202,16 +203,18 @@ export class AccountShard extends DurableObject<Env> {
   }
 
   override alarm(): Promise<void> {
-    return this.#store.outbox.drain(() => relay(this.#store));
+    return this.#store.outbox.run(this.#handlers);
   }
 
-  /** Sends the count ahead of the outbox, which sends it again, so a failure here loses nothing. */
   async #showMembers(subreddit: string): Promise<null> {
-    await sendMemberCount(this.#store, subreddit).catch(() => {});
+    await this.#store.outbox.deliverEarly(this.#handlers, [{ kind: "members", subreddit }]);
     return null;
   }
 
-  #asAccount<Result>(token: string, work: (account: Account, owed: Task[], now: number) => Result): Result | Refused {
+  #asAccount<Result>(
+    token: string,
+    work: (account: Account, owed: ShardEvent[], now: number) => Result,
+  ): Result | Refused {
     const account = this.#store.accounts.authenticate(token);
     return account ? this.#store.write((owed, now) => work(account, owed, now)) : BAD_TOKEN;
   }

@@ -1,21 +1,18 @@
 import { refuse, type Refused } from "../../domain/errors.ts";
 import { mintId } from "../../domain/ids.ts";
-import { CheckSender } from "../shared/check-queue.ts";
 import { Fact } from "../shared/fact.ts";
 import { Outbox } from "../shared/outbox.ts";
 import { Sql } from "../shared/sql.ts";
 import { Accounts } from "./accounts.ts";
+import { CheckPacer } from "./check-pacer.ts";
+import { canWait, type ShardEvent } from "./events.ts";
 import { Memberships } from "./memberships.ts";
 import { RecentWrites } from "./recent-writes.ts";
-import { Retries } from "./retries.ts";
 import { SHARD_SCHEMA } from "./schema.ts";
-import type { Task } from "./tasks.ts";
 import { Throttles } from "./throttles.ts";
 import { Votes } from "./votes.ts";
 import { Writings } from "./writings.ts";
 
-/** How long the first task waits for others to share its calls, in milliseconds. */
-const GATHER = 250;
 const MAX_BACKLOG = 200_000;
 /** Counts only what has failed, so that one broken post cannot fill the outbox and shut out the others. */
 const MAX_BACKLOG_PER_POST = 10_000;
@@ -26,14 +23,13 @@ type Minted = "account" | "post" | "comment";
 export class ShardStore {
   readonly number: number;
   readonly sql: Sql;
-  readonly outbox: Outbox<Task>;
-  readonly retries: Retries;
+  readonly outbox: Outbox<ShardEvent>;
   readonly accounts: Accounts;
   readonly memberships: Memberships;
   readonly votes: Votes;
   readonly writings: Writings;
   readonly throttles: Throttles;
-  readonly checks: CheckSender;
+  readonly checks = new CheckPacer();
   readonly recentWrites = new RecentWrites();
   readonly #lastIds: Fact<Record<Minted, number>>;
   #minted = false;
@@ -41,29 +37,26 @@ export class ShardStore {
   constructor(storage: DurableObjectStorage, number: number) {
     const sql = (this.sql = new Sql(storage, SHARD_SCHEMA));
     this.number = number;
-    this.outbox = new Outbox(sql, storage);
-    this.retries = new Retries(sql, this.outbox);
+    this.outbox = new Outbox(sql, storage, { gatherMs: 250, defers: canWait });
     this.accounts = new Accounts(sql);
     this.memberships = new Memberships(sql);
     this.votes = new Votes(sql);
     this.writings = new Writings(sql);
     this.throttles = new Throttles(sql);
-    this.checks = new CheckSender(number);
     this.#lastIds = new Fact(sql, "last_ids", () => ({ account: 0, post: 0, comment: 0 }));
   }
 
   /** A transaction. The tasks that `work` adds to `owed` commit with it, as one outbox entry. */
-  write<Result>(work: (owed: Task[], now: number) => Result): Result {
+  write<Result>(work: (owed: ShardEvent[], now: number) => Result): Result {
     return this.sql.transaction(() => {
       this.sql.create();
-      const owed: Task[] = [];
+      const owed: ShardEvent[] = [];
       const now = Date.now();
       const result = work(owed, now);
       for (const subreddit of this.memberships.saveCounts()) owed.push({ kind: "members", subreddit });
       if (this.#minted) this.#lastIds.save();
       this.#minted = false;
-      this.outbox.add(owed, now);
-      if (owed.length > 0) this.outbox.wakeBy(now + GATHER);
+      this.outbox.add(owed);
       return result;
     });
   }
@@ -84,7 +77,7 @@ export class ShardStore {
 
   /** `post` is the one that a write is for, if it exists already. */
   refuseBacklog(post: number | null): Refused | null {
-    const isStuck = post !== null && this.retries.waitingFor(post) >= MAX_BACKLOG_PER_POST;
+    const isStuck = post !== null && this.outbox.waitingFor(`post ${post}`) >= MAX_BACKLOG_PER_POST;
     if (this.outbox.size < MAX_BACKLOG && !isStuck) return null;
     return refuse("unavailable", "too many writes are waiting to be delivered; try again shortly", { retryAfter: 10 });
   }

@@ -7,15 +7,14 @@ import type { Letter } from "../../domain/letters.ts";
 import { refusePost, refuseReply, type Target } from "../../domain/permissions.ts";
 import { inTime, LOOKUP_PATIENCE } from "../../platform/concurrency.ts";
 import { communityOf, siteState } from "../ranking/communities.ts";
-import { tryPublish } from "../ranking/publish.ts";
+import type { Handlers } from "../shared/dispatch.ts";
 import type { Account } from "./accounts.ts";
-import { deliver } from "./deliver.ts";
 import { findReceipt, type Once, saveReceipt } from "./receipts.ts";
 import { feedScope, threadScope } from "./recent-writes.ts";
 import { takePart } from "./standing.ts";
 import type { ShardStore } from "./store.ts";
 import { findTargets } from "./targets.ts";
-import { ofKind, type Task } from "./tasks.ts";
+import type { ShardEvent } from "./events.ts";
 
 export type Draft =
   | ({ type: "post" } & Pick<PostContent, "subreddit" | "title" | "kind" | "body" | "url">)
@@ -82,7 +81,7 @@ function compose(store: ShardStore, account: Account, draft: Draft, aim: Aim, no
 
 interface Batch {
   siteSince: number | null;
-  owed: Task[];
+  owed: ShardEvent[];
   now: number;
 }
 
@@ -122,21 +121,29 @@ function create(
  * Creates posts and comments. Each is durable once it is in the outbox, which delivers it whatever happens next. It is
  * also delivered here and now, so that its author can read it back.
  */
-export async function submit(store: ShardStore, submissions: Submission[]): Promise<(Submitted | Refused)[]> {
+export async function submit(
+  store: ShardStore,
+  handlers: Handlers<ShardEvent>,
+  submissions: Submission[],
+): Promise<(Submitted | Refused)[]> {
   const admittedAt = Date.now();
   const answers = submissions.map((submission) => admit(store, submission, admittedAt));
   const admitted = submissions.filter((_, i) => answers[i] === null);
   if (admitted.length === 0) return answers as (Submitted | Refused)[];
   const [aims, { since: siteSince }] = await Promise.all([findAims(admitted.map(({ draft }) => draft)), siteState()]);
-  const { outcomes, letters } = store.write((owed, now) => ({
+  const { outcomes, owed } = store.write((owed, now) => ({
     outcomes: admitted.map((submission, i) => {
       const aim = aims[i] as Aim | Refused;
       return isRefused(aim) ? aim : create(store, submission, aim, { siteSince, owed, now });
     }),
-    letters: ofKind(owed, "post", "comment"),
+    owed,
   }));
-  const { receipts } = await deliver(letters);
-  const newPosts = new Set(ofKind(letters, "post").map(({ post }) => post));
-  if (newPosts.size > 0) await tryPublish(receipts.map(({ flush }) => flush).filter(({ id }) => newPosts.has(id)));
+  // A new post goes on to the feeds at once. A comment is read from its post, so the rest can follow by the alarm.
+  const created = owed.filter((event) => "content" in event);
+  await store.outbox.deliverEarly(
+    handlers,
+    created,
+    (next) => !("newItems" in next && next.newItems.includes(THE_POST)),
+  );
   return answers.map((answer) => answer ?? (outcomes.shift() as Submitted | Refused));
 }

@@ -63,7 +63,7 @@ export class ShardUpkeep {
       this.#store.noteId("account", sql.first<{ id: number }>("SELECT max(id) AS id FROM accounts")?.id ?? 0),
     );
     checkMemberCounts(this.#store, true);
-    if (outbox.size > 0) outbox.wakeBy(Date.now());
+    void outbox.resume();
   }
 
   memberCount(subreddit: string): MemberCount | undefined {

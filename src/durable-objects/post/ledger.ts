@@ -59,11 +59,10 @@ export function rescore(store: PostStore, { item, ledger, controversial }: Count
   const score = scoreAt(store, item, ledger.tally, now);
   if (item === THE_POST) Object.assign(progress, { ledger, score });
   else store.comments.saveScore(item, ledger, score, controversial);
-  if (score.changesAt !== null) {
+  const dueAt = progress.settling[item] ?? 0;
+  if (score.changesAt !== null && (dueAt <= now || score.changesAt < dueAt)) {
     progress.settling[item] = score.changesAt;
-    store.wakeBy(score.changesAt);
-  } else if (item in progress.settling) {
-    delete progress.settling[item];
+    store.outbox.add([{ kind: "settled", item }], score.changesAt);
   }
   return score;
 }

@@ -1,20 +1,18 @@
 import { DurableObject } from "cloudflare:workers";
+import type { Backlog } from "../../domain/backlog.ts";
 import type { Change } from "../../domain/changes.ts";
 import { asRefused, noSuchItem, type Refused } from "../../domain/errors.ts";
 import type { Climate } from "../../domain/integrity/climate.ts";
 import type { Flush, Heads, Letter, Receipt } from "../../domain/letters.ts";
-import { SECOND } from "../../domain/time.ts";
 import type { Env } from "../../env.ts";
-import { logFailure } from "../../platform/log.ts";
-import { usage } from "../../platform/usage.ts";
 import { runUpkeep } from "../shared/upkeep.ts";
 import { type ArchivedThread, type ArchiveResult, findBySource, storeArchive } from "./archive.ts";
 import { type CaseFile, caseFiles, type CaseHistory, caseHistory, crowdOn } from "./case-files.ts";
 import { changeItem } from "./changes.ts";
 import { expand, type ExpandQuery, type Expansion } from "./expand.ts";
+import { postHandlers } from "./handlers.ts";
 import { Audience } from "./live.ts";
 import { flushOf, receive } from "./receive.ts";
-import { endWaits, isOwing, report } from "./report.ts";
 import { type Review, reviewItem, sampleVoters, type VoterSample } from "./review.ts";
 import { PostStore } from "./store.ts";
 import { type ItemTally, itemTally, scoreWithout } from "./tallies.ts";
@@ -38,6 +36,7 @@ export interface ThreadQuery {
  */
 export class Post extends DurableObject<Env> {
   readonly #store = new PostStore(this.ctx.storage);
+  readonly #handlers = postHandlers(this.#store);
   readonly #audience = new Audience(this.ctx, this.#store);
 
   /** A socket cannot cross RPC, so its handshake comes this way. */
@@ -58,16 +57,18 @@ export class Post extends DurableObject<Env> {
     return this.#store.sql.transaction(() => receive(this.#store, letters, climate));
   }
 
-  change(item: number, change: Change): Flush | Refused {
+  async change(item: number, change: Change): Promise<Refused | null> {
     const store = this.#store;
     if (!store.exists) return noSuchItem("post");
-    return store.sql.transaction(() => {
-      const refused = changeItem(store, item, change, Date.now());
-      if (refused) return refused;
-      store.wakeBy(Date.now() + SECOND);
-      store.advance();
-      return flushOf(store);
-    });
+    const refused = store.sql.transaction(() => changeItem(store, item, change, Date.now()) ?? this.#edited(item));
+    if (!refused) await store.outbox.deliverEarly(this.#handlers, [{ kind: "edited", item }]);
+    return refused;
+  }
+
+  #edited(item: number): null {
+    this.#store.outbox.add([{ kind: "edited", item }]);
+    this.#store.advance();
+    return null;
   }
 
   /** An import sets no alarm: it is not acknowledged until its flush has arrived. */
@@ -117,8 +118,10 @@ export class Post extends DurableObject<Env> {
   async review(item: number, review: Review): Promise<Refused | null> {
     const store = this.#store;
     if (!store.exists) return noSuchItem("item");
+    const { version } = store.progress.value;
     const refused = store.sql.transaction(() => reviewItem(store, item, review, Date.now()));
-    if (isOwing(store)) await this.#report();
+    if (store.progress.value.version > version)
+      await store.outbox.deliverEarly(this.#handlers, [{ kind: "recounted", item }]);
     return refused;
   }
 
@@ -140,25 +143,14 @@ export class Post extends DurableObject<Env> {
 
   /** Backups, checks and repairs. */
   upkeep(name: string, args: unknown[]): unknown {
-    return runUpkeep(new PostUpkeep(this.#store, this.ctx.storage), name, args);
+    return runUpkeep(new PostUpkeep(this.#store), name, args);
   }
 
-  override async alarm(): Promise<void> {
-    const store = this.#store;
-    if (!store.exists) return;
-    usage.alarms++;
-    store.sql.transaction(() => endWaits(store, Date.now()));
-    await this.#report();
+  backlog(): Promise<Backlog> {
+    return this.#store.outbox.backlog();
   }
 
-  async #report(): Promise<void> {
-    const store = this.#store;
-    try {
-      await report(store, flushOf(store));
-    } catch (error) {
-      logFailure("flush_failed", error, { post: store.content.id });
-      store.wakeBy(Date.now() + 3 * SECOND);
-      store.progress.save();
-    }
+  override alarm(): Promise<void> {
+    return this.#store.outbox.run(this.#handlers);
   }
 }

@@ -9,7 +9,6 @@ import { replay } from "../../domain/integrity/replay.ts";
 import { voterCount } from "../../domain/integrity/tally.ts";
 import { BURST_WINDOW } from "../../domain/integrity/traffic.ts";
 import { type Counted, findCounted, rescore, saveLedger, usualOf } from "./ledger.ts";
-import { owe } from "./report.ts";
 import { logDecision, rulingsOf, saveRulings } from "./rulings.ts";
 import type { PostStore } from "./store.ts";
 
@@ -61,7 +60,7 @@ export function reviewItem(store: PostStore, item: number, review: Review, now: 
     ledger.checked.burst = Math.min(ledger.checked.burst, growthOf(ledger.tally, "burst"));
   if (recounts) {
     rescore(store, counted, now);
-    owe(store, item, now);
+    store.outbox.add([{ kind: "recounted", item }]);
     store.advance();
   } else if (review.action === "burst") {
     saveLedger(store, counted);

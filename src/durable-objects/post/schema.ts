@@ -1,3 +1,5 @@
+import { OUTBOX_TABLE } from "../shared/outbox.ts";
+
 /** One step per version. A released step never changes. */
 export const POST_SCHEMA = [
   `CREATE TABLE votes (
@@ -16,4 +18,12 @@ export const POST_SCHEMA = [
   CREATE INDEX comments_top ON comments (parent, top);
   CREATE INDEX comments_controversial ON comments (parent, controversial);
   CREATE UNIQUE INDEX comments_source ON comments (source_id) WHERE source_id IS NOT NULL;`,
+  // Pending work moves from the progress into an outbox.
+  `${OUTBOX_TABLE}
+  INSERT INTO outbox SELECT due, row_number() OVER (), 1, 0, due, json_array(json_object('kind', kind, 'item', item)) FROM (
+    SELECT 'settled' AS kind, key + 0 AS item, each.value AS due FROM facts, json_each(facts.value, '$.settling') AS each WHERE name = 'progress'
+    UNION ALL SELECT 'recounted', key + 0, coalesce(facts.value ->> 'alarmAt', 0) FROM facts, json_each(facts.value, '$.owed') WHERE name = 'progress'
+    UNION ALL SELECT 'edited', 0, value ->> 'alarmAt' FROM facts WHERE name = 'progress' AND value ->> 'alarmAt'
+  );
+  UPDATE facts SET value = json_remove(value, '$.owed', '$.alarmAt') WHERE name = 'progress';`,
 ];

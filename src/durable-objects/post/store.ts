@@ -1,15 +1,24 @@
+import { watchObject } from "../../db/watched.ts";
 import { cardOf, type PostContent } from "../../domain/content.ts";
 import type { Climate } from "../../domain/integrity/climate.ts";
 import type { Score } from "../../domain/integrity/score.ts";
 import type { Baseline } from "../../domain/integrity/tally.ts";
-import type { PostHead } from "../../domain/letters.ts";
-import { usage } from "../../platform/usage.ts";
+import type { CopyEvent, PostHead } from "../../domain/letters.ts";
+import { SECOND } from "../../domain/time.ts";
 import { Fact } from "../shared/fact.ts";
+import { Outbox } from "../shared/outbox.ts";
 import { Sql } from "../shared/sql.ts";
 import { Comments } from "./comments.ts";
 import type { Ledger } from "./ledger.ts";
 import { POST_SCHEMA } from "./schema.ts";
 import { VoteLog } from "./vote-log.ts";
+
+/** An item has changed with no shard to carry the result: its text or state, its rulings, or its votes' wait is over. */
+export type ItemEvent = { [Kind in ItemChange]: { kind: Kind; item: number } }[ItemChange];
+type ItemChange = "edited" | "recounted" | "settled";
+
+/** What a post's outbox holds. Each kind has a handler in handlers.ts. */
+export type PostEvent = ItemEvent | CopyEvent | { kind: "cases"; item: number };
 
 /** Everything that changes with a vote, so that a batch of any size rewrites one row. */
 export interface Progress {
@@ -22,12 +31,9 @@ export interface Progress {
   /** The post's own, and the score it last gave. Both are null until the first vote. */
   ledger: Ledger | null;
   score: Score | null;
-  /** By item: when votes that are waiting will rank. */
+  /** By item: when its `settled` event is due. */
   settling: Record<number, number>;
-  /** By item: the version whose karma and cases have yet to reach their copies. */
-  owed: Record<number, number>;
   climate: Climate | null;
-  alarmAt: number | null;
 }
 
 const START: Progress = {
@@ -39,9 +45,7 @@ const START: Progress = {
   ledger: null,
   score: null,
   settling: {},
-  owed: {},
   climate: null,
-  alarmAt: null,
 };
 
 /** One post's stored state. */
@@ -50,16 +54,17 @@ export class PostStore {
   readonly progress: Fact<Progress>;
   readonly comments: Comments;
   readonly log: VoteLog;
-  readonly #storage: DurableObjectStorage;
+  readonly outbox: Outbox<PostEvent>;
   readonly #content: Fact<PostContent | null>;
   #card: { of: PostContent; json: string } | undefined;
 
   constructor(storage: DurableObjectStorage) {
-    this.#storage = storage;
     this.sql = new Sql(storage, POST_SCHEMA);
     this.progress = new Fact(this.sql, "progress", () => structuredClone(START));
     this.comments = new Comments(this.sql);
     this.log = new VoteLog(this.sql);
+    const watch = (): Promise<void> => watchObject("post", `${this.content.id}`);
+    this.outbox = new Outbox(this.sql, storage, { gatherMs: SECOND, watch });
     this.#content = new Fact<PostContent | null>(this.sql, "content", () => null);
   }
 
@@ -88,16 +93,6 @@ export class PostStore {
   get head(): PostHead {
     const { subreddit, state, locked } = this.content;
     return { subreddit, state, locked, guard: this.progress.value.guard };
-  }
-
-  /** Never puts off an earlier alarm. The caller saves the progress in the same turn. */
-  wakeBy(time: number): void {
-    const progress = this.progress.value;
-    const [armed, now] = [progress.alarmAt ?? Infinity, Date.now()];
-    if (armed <= time && armed > now) return;
-    progress.alarmAt = Math.max(Math.min(time, armed), now + 1);
-    usage.rowsWritten++;
-    void this.#storage.setAlarm(progress.alarmAt);
   }
 
   /** Ends a transaction that changed anything which a copy holds. */

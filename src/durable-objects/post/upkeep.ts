@@ -30,11 +30,9 @@ export interface Portrait {
 /** What backups, checks and rebuilds ask of a post. */
 export class PostUpkeep {
   readonly #store: PostStore;
-  readonly #storage: DurableObjectStorage;
 
-  constructor(store: PostStore, storage: DurableObjectStorage) {
+  constructor(store: PostStore) {
     this.#store = store;
-    this.#storage = storage;
   }
 
   dump(from: Place | null): ReturnType<typeof dumpPage> {
@@ -66,10 +64,7 @@ export class PostUpkeep {
     const store = this.#store;
     if (!store.exists) return null;
     const result = store.sql.transaction(() => audit(store, from, manner));
-    // A backup holds the time of the alarm, but not the alarm.
-    const { alarmAt } = store.progress.value;
-    if (manner.repair && alarmAt !== null && (await this.#storage.getAlarm()) === null)
-      await this.#storage.setAlarm(alarmAt);
+    await store.outbox.resume();
     return result;
   }
 

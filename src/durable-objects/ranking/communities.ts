@@ -6,7 +6,7 @@ import type { Climate } from "../../domain/integrity/climate.ts";
 import { SUBREDDIT_NAME } from "../../domain/text.ts";
 import { SECOND } from "../../domain/time.ts";
 import { BriefCache } from "../../platform/brief-cache.ts";
-import { inTime } from "../../platform/concurrency.ts";
+import { inTime, SHORT_PATIENCE } from "../../platform/concurrency.ts";
 import { rankingObject } from "./client.ts";
 import type { Site } from "./store.ts";
 
@@ -55,9 +55,13 @@ async function loadSite(): Promise<Site> {
   return since === null ? site : rankingObject(ALL).noteAccount(since);
 }
 
-/** It changes slowly, so the last known state serves while the site-wide ranking is unreachable. */
+/** It changes slowly. While the site-wide ranking is down, the last known state serves, or else what D1 knows. */
 export function siteState(): Site | Promise<Site> {
-  return sites.get(ALL, (expired) => (expired ? inTime(loadSite(), ALL, SECOND / 2).catch(() => expired) : loadSite()));
+  return sites.get(ALL, (expired) =>
+    inTime(loadSite(), ALL, expired ? SECOND / 2 : SHORT_PATIENCE).catch(
+      async () => expired ?? { since: await oldestAccountAt(), floors: null, isPartial: true },
+    ),
+  );
 }
 
 export const freshSiteState = (): Promise<Site> => sites.reload(ALL, loadSite);

@@ -1,4 +1,5 @@
 import { DurableObject } from "cloudflare:workers";
+import type { Backlog } from "../../domain/backlog.ts";
 import { ALL, type Charter, type Community } from "../../domain/community.ts";
 import type { ItemRef } from "../../domain/ids.ts";
 import type { Flush } from "../../domain/letters.ts";
@@ -6,8 +7,8 @@ import type { Env } from "../../env.ts";
 import { runUpkeep } from "../shared/upkeep.ts";
 import { applyFlushes } from "./apply.ts";
 import type { ArrivalKind, ArrivalLog } from "./arrivals.ts";
-import { DatabaseCopy, SUBREDDIT_ROW } from "./database-copy.ts";
 import { type Floors, trimToCapacity } from "./floors.ts";
+import { rankingHandlers } from "./handlers.ts";
 import type { Keys } from "./moves.ts";
 import { Rebuild } from "./rebuild.ts";
 import { readSlice, type SliceEntry, type SliceQuery } from "./slices.ts";
@@ -21,8 +22,8 @@ import { RankingUpkeep } from "./upkeep.ts";
  */
 export class Ranking extends DurableObject<Env> {
   readonly #name = this.ctx.id.name ?? "";
-  readonly #store = new RankingStore(this.ctx.storage);
-  readonly #databaseCopy = new DatabaseCopy(this.#store, this.#name);
+  readonly #store = new RankingStore(this.ctx.storage, this.#name);
+  readonly #handlers = rankingHandlers(this.#store, this.#name);
   readonly #rebuild = new Rebuild(this.#store, this.ctx.storage, this.#name);
 
   /** Returns the posts that the caller must also bring to the site-wide ranking. */
@@ -35,7 +36,7 @@ export class Ranking extends DurableObject<Env> {
     return this.#store.write(() => {
       const { saved, siteWide } = applyFlushes(this.#store, flushes, floors, now);
       this.#store.arrivals.note(created, now);
-      if (this.#name !== ALL) this.#databaseCopy.queue(saved, now);
+      if (this.#name !== ALL) this.#store.outbox.addOnce(saved.map((post) => ({ kind: "postRow", post })));
       return { community: this.#store.community, siteWide };
     });
   }
@@ -70,7 +71,7 @@ export class Ranking extends DurableObject<Env> {
     if (count.version > (members.value[shard]?.version ?? 0)) {
       this.#store.write(() => {
         members.save({ ...members.value, [shard]: count });
-        this.#databaseCopy.queue([SUBREDDIT_ROW], Date.now());
+        this.#store.outbox.addOnce([{ kind: "subredditRow" }]);
       });
     }
     return this.#store.community;
@@ -93,7 +94,7 @@ export class Ranking extends DurableObject<Env> {
     const now = Date.now();
     if (!store.sql.exists) return;
     if ((store.bands.dueAt ?? Infinity) <= now) store.write(() => store.bands.prune(now));
-    if (this.#name !== ALL) return this.#databaseCopy.saveSubredditRow();
+    if (this.#name !== ALL) return store.outbox.deliverEarly(this.#handlers, [{ kind: "subredditRow" }]);
     store.write(() => {
       const floors = trimToCapacity(store.sql, Object.keys(store.guards(now)).map(Number));
       if (floors || store.site.value.floors) store.site.save({ ...store.site.value, floors });
@@ -102,10 +103,15 @@ export class Ranking extends DurableObject<Env> {
 
   /** Backups, checks and repairs. */
   upkeep(name: string, args: unknown[]): unknown {
-    return runUpkeep(new RankingUpkeep(this.#store, this.#name, this.#databaseCopy, this.#rebuild), name, args);
+    return runUpkeep(new RankingUpkeep(this.#store, this.#name, this.#rebuild), name, args);
   }
 
-  override alarm(): Promise<void> {
-    return this.#rebuild.alarm(() => this.#databaseCopy.write());
+  backlog(): Promise<Backlog> {
+    return this.#store.outbox.backlog();
+  }
+
+  override async alarm(): Promise<void> {
+    await this.#store.outbox.run(this.#handlers);
+    await this.#rebuild.alarm();
   }
 }

@@ -1,9 +1,9 @@
 import { readCharter } from "../../db/subreddits.ts";
+import { retryDelay } from "../../domain/backlog.ts";
 import { ALL } from "../../domain/community.ts";
 import { SECOND } from "../../domain/time.ts";
 import { logFailure } from "../../platform/log.ts";
 import { Fact } from "../shared/fact.ts";
-import { retryDelay } from "../shared/outbox.ts";
 import { reconcileCommunity, reconcileSite } from "./reconcile-community.ts";
 import { postsBefore, reconcilePosts } from "./reconcile-posts.ts";
 import type { RankingStore } from "./store.ts";
@@ -61,15 +61,9 @@ export class Rebuild {
     void this.#storage.setAlarm(Date.now());
   }
 
-  /** The ranking has one alarm, which a rebuild shares with the `work` of its outbox. */
-  async alarm(work: () => Promise<number>): Promise<void> {
-    const { outbox } = this.#store;
-    await outbox.drain(async () => {
-      if (this.#isRunning && Date.now() >= this.#nextStepAt) await this.#step();
-      const restUntil = outbox.size > 0 ? await work() : 0;
-      return this.#isRunning ? 0 : restUntil;
-    });
-    if (this.#isRunning) outbox.wakeBy(Math.max(this.#nextStepAt, Date.now()));
+  async alarm(): Promise<void> {
+    if (this.#isRunning && Date.now() >= this.#nextStepAt) await this.#step();
+    if (this.#isRunning) await this.#storage.setAlarm(Math.max(this.#nextStepAt, Date.now()));
   }
 
   get #isRunning(): boolean {

@@ -20,4 +20,7 @@ export const RANKING_SCHEMA = [
   CREATE TABLE moves (slot INTEGER PRIMARY KEY, tick INTEGER NOT NULL, keys TEXT NOT NULL);
   CREATE TABLE arrivals (slot INTEGER PRIMARY KEY, at INTEGER NOT NULL, post INTEGER NOT NULL, item INTEGER NOT NULL);
   ${OUTBOX_TABLE}`,
+  // The outbox's post ids, and 0 for the subreddit, become typed events.
+  `UPDATE outbox SET tasks = (SELECT json_group_array(json(
+    iif(value = 0, '{"kind":"subredditRow"}', json_object('kind', 'postRow', 'post', value)))) FROM json_each(tasks));`,
 ];

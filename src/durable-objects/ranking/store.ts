@@ -1,7 +1,8 @@
+import { watchObject } from "../../db/watched.ts";
 import type { Restoring } from "../../domain/backup.ts";
 import type { Charter, Community } from "../../domain/community.ts";
 import { usualTraffic } from "../../domain/integrity/climate.ts";
-import { MINUTE } from "../../domain/time.ts";
+import { MINUTE, SECOND } from "../../domain/time.ts";
 import { Fact } from "../shared/fact.ts";
 import { Outbox } from "../shared/outbox.ts";
 import { Sql } from "../shared/sql.ts";
@@ -28,7 +29,12 @@ export interface Site {
   since: number | null;
   floors: Floors | null;
   restoring?: Restoring;
+  /** The ranking did not answer, so only `since` is known. */
+  isPartial?: true;
 }
+
+/** What a ranking's outbox holds: the rows in D1 that are behind. Each kind has a handler in handlers.ts. */
+export type RankingEvent = { kind: "postRow"; post: number } | { kind: "subredditRow" };
 
 /** One ranking's stored state. */
 export class RankingStore {
@@ -37,20 +43,20 @@ export class RankingStore {
   readonly moves: Moves;
   readonly bands: Bands;
   readonly arrivals: Arrivals;
-  /** Ids of posts whose row in D1 is behind. */
-  readonly outbox: Outbox<number>;
+  readonly outbox: Outbox<RankingEvent>;
   readonly charter: Fact<Charter | null>;
   readonly members: Fact<Record<number, MemberCount>>;
   readonly site: Fact<Site>;
   readonly #guards: Fact<[post: number, guard: number, at: number][]>;
 
-  constructor(storage: DurableObjectStorage) {
+  constructor(storage: DurableObjectStorage, name: string) {
     const sql = (this.sql = new Sql(storage, RANKING_SCHEMA));
     this.cards = new Cards(sql);
     this.moves = new Moves(sql);
     this.arrivals = new Arrivals(sql);
     this.bands = new Bands(sql);
-    this.outbox = new Outbox(sql, storage);
+    // No reader waits for D1, so a post's changes gather for a while and cost one row.
+    this.outbox = new Outbox(sql, storage, { gatherMs: 4 * SECOND, watch: () => watchObject("ranking", name) });
     this.charter = new Fact<Charter | null>(sql, "charter", () => null);
     this.members = new Fact(sql, "members", () => ({}));
     this.site = new Fact<Site>(sql, "site", () => ({ since: null, floors: null }));

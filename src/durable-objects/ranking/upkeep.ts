@@ -3,7 +3,6 @@ import { ALL, type Charter } from "../../domain/community.ts";
 import type { Finding } from "../../domain/findings.ts";
 import type { ItemRef } from "../../domain/ids.ts";
 import { compareCards, distrustCards, mendCards, type Truth } from "./audit.ts";
-import { type DatabaseCopy, SUBREDDIT_ROW } from "./database-copy.ts";
 import { isFull, KEPT_PER_ORDERING } from "./floors.ts";
 import type { Rebuild } from "./rebuild.ts";
 import type { MemberCount, RankingStore } from "./store.ts";
@@ -20,13 +19,11 @@ export interface Copied {
 export class RankingUpkeep {
   readonly #store: RankingStore;
   readonly #isSiteWide: boolean;
-  readonly #databaseCopy: DatabaseCopy;
   readonly #rebuild: Rebuild;
 
-  constructor(store: RankingStore, name: string, databaseCopy: DatabaseCopy, rebuild: Rebuild) {
+  constructor(store: RankingStore, name: string, rebuild: Rebuild) {
     this.#store = store;
     this.#isSiteWide = name === ALL;
-    this.#databaseCopy = databaseCopy;
     this.#rebuild = rebuild;
   }
 
@@ -61,7 +58,7 @@ export class RankingUpkeep {
     this.#store.write(() => {
       mendCards(this.#store, truth, now);
       // Cron learns from the subreddit's row when these cards leave their windows.
-      if (!this.#isSiteWide) this.#databaseCopy.queue([SUBREDDIT_ROW], now);
+      if (!this.#isSiteWide) this.#store.outbox.addOnce([{ kind: "subredditRow" }]);
     });
   }
 

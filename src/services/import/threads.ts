@@ -8,7 +8,7 @@ import { formatRef } from "../../domain/ids.ts";
 import type { ArchivedThread } from "../../durable-objects/post/archive.ts";
 import { postObject, POSTS_AT_ONCE } from "../../durable-objects/post/client.ts";
 import { communityOf } from "../../durable-objects/ranking/communities.ts";
-import { publish } from "../../durable-objects/ranking/publish.ts";
+import { publish } from "../../durable-objects/shared/copy-handlers.ts";
 import { mapBounded } from "../../platform/concurrency.ts";
 import { refuseWhileRestoring } from "../operations/restoring.ts";
 import { foundSubreddit } from "../subreddits/create.ts";

@@ -1,13 +1,14 @@
 import { packsCountedOtherwise } from "../../db/cases.ts";
+import { checkJobs } from "../../db/outbox.ts";
 import type { Charter } from "../../domain/community.ts";
 import { type ItemRef, shardOf } from "../../domain/ids.ts";
 import type { Pack } from "../../domain/integrity/cases.ts";
 import type { Check } from "../../domain/integrity/checks.ts";
 import { candidatesOf, findPack, type History, type Overlap, overlapsOf } from "../../domain/integrity/lockstep.ts";
+import type { Job } from "../../domain/jobs.ts";
 import { shardObject, SHARDS_AT_ONCE } from "../../durable-objects/account-shard/client.ts";
 import { postObject, POSTS_AT_ONCE } from "../../durable-objects/post/client.ts";
 import { communityOf, freshCommunity } from "../../durable-objects/ranking/communities.ts";
-import { CheckSender } from "../../durable-objects/shared/check-queue.ts";
 import { mapBounded } from "../../platform/concurrency.ts";
 
 /** Crowd sizes that one message's checks share, by outing. The same popular items come up again and again. */
@@ -80,8 +81,8 @@ export async function runChecks(checks: Check[]): Promise<void> {
   if (failures.length > 0) throw failures[0];
 }
 
-/** Has the subreddit's packs counted again if its `packs` setting is not the one they were counted under. */
-export async function applyPackSetting({ name, packs }: Charter): Promise<void> {
+/** Jobs that count the subreddit's packs again, if its `packs` setting is not the one that they were counted under. */
+export async function packRecounts({ name, packs }: Charter): Promise<Job[]> {
   const items = await packsCountedOtherwise(name, packs === "enforce");
-  await new CheckSender(0).send(items.map((ref) => ({ kind: "packs", ...ref, since: Date.now() })));
+  return checkJobs(items.map((ref) => ({ kind: "packs", ...ref, since: Date.now() })));
 }

@@ -3,7 +3,6 @@ import { accepted } from "../../domain/errors.ts";
 import { type ItemRef, THE_POST } from "../../domain/ids.ts";
 import { feedScope, threadScope } from "../../durable-objects/account-shard/recent-writes.ts";
 import { postObject } from "../../durable-objects/post/client.ts";
-import { tryPublish } from "../../durable-objects/ranking/publish.ts";
 import { permit } from "../accounts/permit.ts";
 import { type Caller, tokenOf } from "../caller.ts";
 import { type Moderating, requireModerator } from "../subreddits/moderators.ts";
@@ -18,9 +17,8 @@ async function placesOf(caller: Caller, ref: ItemRef): Promise<{ subreddit: stri
   return { subreddit, scopes: [threadScope(ref.post), ...(ref.item === THE_POST ? [feedScope(subreddit)] : [])] };
 }
 
-/** If the flush does not arrive now, the post's own alarm sends it. */
 async function change(ref: ItemRef, what: Change): Promise<void> {
-  await tryPublish([accepted(await postObject(ref.post).change(ref.item, what))]);
+  accepted(await postObject(ref.post).change(ref.item, what));
 }
 
 async function authorOf(caller: Caller, ref: ItemRef): Promise<number> {

@@ -1,8 +1,7 @@
 import { listShards } from "../../db/accounts.ts";
-import { countDead, countWaiting } from "../../db/checks.ts";
-import { countCopiesDue } from "../../db/copies.ts";
+import { countJobs, type JobCount } from "../../db/outbox.ts";
+import type { Backlog } from "../../domain/backlog.ts";
 import { shardObject, SHARDS_AT_ONCE } from "../../durable-objects/account-shard/client.ts";
-import type { Failing } from "../../durable-objects/account-shard/retries.ts";
 import { inTime, mapBounded } from "../../platform/concurrency.ts";
 import { configuredShards } from "../../platform/settings.ts";
 import { usage } from "../../platform/usage.ts";
@@ -17,7 +16,7 @@ export interface ShardStatus {
   outbox_depth: number | null;
   flush_lag_ms: number | null;
   storage_bytes: number | null;
-  failing: Failing[];
+  failing: Backlog["failing"];
 }
 
 export interface SiteStatus {
@@ -35,12 +34,12 @@ const orNull = <Answer>(call: Promise<Answer>): Promise<Answer | null> =>
   inTime(call, "a part of the site", PATIENCE).catch(() => null);
 
 async function shardStatus(shard: number): Promise<ShardStatus> {
-  const status = await orNull(shardObject(shard).status());
+  const status = await orNull(shardObject(shard).backlog());
   return {
     shard,
     reachable: status !== null,
-    outbox_depth: status?.depth ?? null,
-    flush_lag_ms: status?.lag ?? null,
+    outbox_depth: status?.pending ?? null,
+    flush_lag_ms: status?.lagMs ?? null,
     storage_bytes: status?.bytes ?? null,
     failing: status?.failing ?? [],
   };
@@ -48,12 +47,12 @@ async function shardStatus(shard: number): Promise<ShardStatus> {
 
 /** Reports on every part that answers. Without D1's list of shards, it asks those that the settings name. */
 export async function readStatus(): Promise<SiteStatus> {
-  const [listed, copiesDue, checksDue, deadLetters] = await Promise.all([
-    orNull(listShards()),
-    orNull(countCopiesDue()),
-    orNull(countWaiting()),
-    orNull(countDead()),
-  ]);
+  const [listed, jobs] = await Promise.all([orNull(listShards()), orNull(countJobs())]);
+  const sum = (count: (jobs: JobCount) => number): number | null =>
+    jobs && jobs.reduce((n, each) => n + count(each), 0);
+  const copiesDue = sum(({ kind, waiting }) => (kind === "checks" ? 0 : waiting));
+  const checksDue = sum(({ kind, waiting }) => (kind === "checks" ? waiting : 0));
+  const deadLetters = sum(({ dead }) => dead);
   const shards = await mapBounded(listed ?? configuredShards(), SHARDS_AT_ONCE, shardStatus);
   return {
     outbox_depth: shards.reduce((sum, shard) => sum + (shard.outbox_depth ?? 0), 0),

@@ -7,7 +7,7 @@ import { cursorFormat } from "../../platform/cursors.ts";
 import { accountNamed } from "../accounts/find.ts";
 import type { Caller } from "../caller.ts";
 import { pageOf, type PageRequest } from "../paging.ts";
-import { sendCopy } from "./copies.ts";
+import { runJobNow } from "../jobs.ts";
 import { requireModerator, seniorityOf } from "./moderators.ts";
 
 export interface Bans {
@@ -21,7 +21,7 @@ export async function setBanned(caller: Caller, name: string, username: string, 
   if (banned && seniorityOf(charter, id) >= 0) {
     throw new Refusal("forbidden", `${username} is a moderator, and must be removed as one first`);
   }
-  await sendCopy(await setBan(name, id, banned));
+  await runJobNow(await setBan(name, id, banned));
 }
 
 const format = cursorFormat("id");

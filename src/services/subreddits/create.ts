@@ -6,13 +6,13 @@ import { freshCommunity } from "../../durable-objects/ranking/communities.ts";
 import { permit } from "../accounts/permit.ts";
 import type { Caller } from "../caller.ts";
 import { viewerOf } from "../viewer.ts";
-import { sendCopy } from "./copies.ts";
+import { runJobNow } from "../jobs.ts";
 import { type SubredditView, subredditView } from "./read.ts";
 
 /** Returns false if the name is taken. */
 export async function foundSubreddit(name: string, description: string, founder: number | null): Promise<boolean> {
   const due = nameKey(name) === ALL ? null : await insertSubreddit(name, description, founder);
-  for (const copy of due ?? []) await sendCopy(copy);
+  for (const copy of due ?? []) await runJobNow(copy);
   return due !== null;
 }
 

@@ -7,7 +7,7 @@ import { charterScope } from "../../durable-objects/account-shard/recent-writes.
 import { accountNamed, noSuchUser } from "../accounts/find.ts";
 import { permit } from "../accounts/permit.ts";
 import { type Caller, isOperator } from "../caller.ts";
-import { sendCopy } from "./copies.ts";
+import { runJobNow } from "../jobs.ts";
 import { readSubreddit, type SubredditView } from "./read.ts";
 
 const MAX_MODERATORS = 100;
@@ -36,7 +36,7 @@ export async function requireModerator(
 
 export async function updateSubreddit(caller: Caller, name: string, changes: CharterChanges): Promise<SubredditView> {
   await requireModerator(caller, name);
-  await sendCopy(await reviseCharter(name, changes));
+  await runJobNow(await reviseCharter(name, changes));
   return readSubreddit(caller, name);
 }
 
@@ -48,7 +48,7 @@ export async function appointModerator(caller: Caller, name: string, username: s
   if (charter.moderators.length >= MAX_MODERATORS) {
     throw new Refusal("too_many", `a subreddit has at most ${MAX_MODERATORS} moderators`);
   }
-  await sendCopy(await setModerator(name, id, true));
+  await runJobNow(await setModerator(name, id, true));
 }
 
 /** Seniority stops a new moderator from taking the subreddit over. */
@@ -58,5 +58,5 @@ export async function dismissModerator(caller: Caller, name: string, username: s
   const theirs = seniorityOf(charter, id);
   if (theirs < 0) return;
   if (theirs < seniority) throw new Refusal("forbidden", `${username} has been a moderator longer than you`);
-  await sendCopy(await setModerator(name, id, false));
+  await runJobNow(await setModerator(name, id, false));
 }

@@ -1,5 +1,5 @@
 import { createRoute, z } from "@hono/zod-openapi";
-import { listDeadLetters, retryDeadLetter } from "../../../services/integrity/lost-checks.ts";
+import { listDeadLetters, retryDeadLetter } from "../../../services/integrity/dead-letters.ts";
 import { ACCEPTED, ERRORS, json, OPERATOR, router } from "../../contract.ts";
 import { IdParam, PageQuery } from "../../inputs.ts";
 import { NextCursor } from "../../outputs.ts";

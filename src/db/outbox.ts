@@ -1,0 +1,85 @@
+import { and, asc, eq, gt, inArray, isNotNull, isNull, lt, type SQL, sql } from "drizzle-orm";
+import type { Check } from "../domain/integrity/checks.ts";
+import type { Job } from "../domain/jobs.ts";
+import { MINUTE } from "../domain/time.ts";
+import { chunks } from "../platform/concurrency.ts";
+import { sendToQueue } from "../platform/queue.ts";
+import { oneOf, query, selectRows, write } from "./connect.ts";
+import { outbox } from "./schema.ts";
+
+// D1's outbox. A job's row is written with the change that calls for it, and deleted once the job is done. D1 has no
+// alarm, so a queue message stands in for one, and cron sends another if that is lost.
+
+export type OutboxRow = typeof outbox.$inferSelect;
+
+/** The rows go as one parameter of at most 2 MB, and a job takes up to 10 kB. */
+const JOBS_PER_STATEMENT = 100;
+/** A lockstep check can make hundreds of calls, and a consumer takes ten jobs within one limit on subrequests. */
+const CHECKS_PER_JOB = { burst: 100, packs: 100, lockstep: 10 };
+/** Longer than the queue takes to use up a message's retries. */
+const LOST_AFTER = 3 * MINUTE;
+const JOBS_PER_SWEEP = 1000;
+
+const KIND = sql<Job["kind"]>`${outbox.job} ->> 'kind'`;
+
+export function outboxRow(job: Job, delay = 0): OutboxRow {
+  return { id: crypto.randomUUID(), job, dueAt: Date.now() + delay, diedAt: null };
+}
+
+export function checkJobs(checks: Check[]): Extract<Job, { kind: "checks" }>[] {
+  return [...Map.groupBy(checks, ({ kind }) => kind)].flatMap(([kind, ofKind]) =>
+    chunks(ofKind, CHECKS_PER_JOB[kind]).map((some) => ({ kind: "checks" as const, checks: some })),
+  );
+}
+
+/** When this returns, the jobs will run, whatever becomes of their messages. `lane` spreads senders over the queues. */
+export async function enqueueJobs(rows: OutboxRow[], lane = 0): Promise<void> {
+  for (const some of chunks(rows, JOBS_PER_STATEMENT)) {
+    const values = selectRows(some.map(({ id, job, dueAt }) => [id, JSON.stringify(job), dueAt]));
+    await write(sql`INSERT INTO ${outbox} (id, job, due_at) ${values} ON CONFLICT DO NOTHING`);
+  }
+  await sendToQueue(rows, lane);
+}
+
+export const finishJob = (id: string): Promise<void> => write(sql`DELETE FROM ${outbox} WHERE id = ${id}`);
+
+/** Makes the matching jobs due now, and sends their messages again. Returns how many there were. */
+async function resend(match: SQL | undefined): Promise<number> {
+  const rows = await query((db) => {
+    const oldest = db.select({ id: outbox.id }).from(outbox).where(match).orderBy(outbox.dueAt).limit(JOBS_PER_SWEEP);
+    return db.update(outbox).set({ dueAt: Date.now(), diedAt: null }).where(inArray(outbox.id, oldest)).returning();
+  });
+  await sendToQueue(rows);
+  return rows.length;
+}
+
+export const resendLostJobs = (): Promise<number> =>
+  resend(and(isNull(outbox.diedAt), lt(outbox.dueAt, Date.now() - LOST_AFTER)));
+
+export const resendDeadJob = (id: string): Promise<number> => resend(and(eq(outbox.id, id), isNotNull(outbox.diedAt)));
+
+/** For jobs that have used up their retries. Checks are costly, so they wait for the operator. Others start over. */
+export async function jobsExhausted(ids: string[]): Promise<void> {
+  await write(sql`UPDATE ${outbox} SET died_at = ${Date.now()} WHERE id IN ${oneOf(ids)} AND ${KIND} = 'checks'`);
+  await resend(and(inArray(outbox.id, oneOf(ids)), isNull(outbox.diedAt)));
+}
+
+export function deadJobs(after: string, limit: number): Promise<OutboxRow[]> {
+  const dead = and(isNotNull(outbox.diedAt), gt(outbox.id, after));
+  return query((db) => db.select().from(outbox).where(dead).orderBy(asc(outbox.id)).limit(limit));
+}
+
+export interface JobCount {
+  kind: Job["kind"];
+  waiting: number;
+  dead: number;
+  /** When the most overdue of those waiting was due. */
+  dueAt: number | null;
+}
+
+export function countJobs(): Promise<JobCount[]> {
+  return query((db) =>
+    db.all<JobCount>(sql`SELECT ${KIND} AS kind, count(*) - count(died_at) AS waiting, count(died_at) AS dead,
+      min(due_at) FILTER (WHERE died_at IS NULL) AS dueAt FROM ${outbox} GROUP BY 1`),
+  );
+}

@@ -1,0 +1,14 @@
+import type { Check } from "./integrity/checks.ts";
+
+/** Work that the Worker does in the background, from D1's outbox. Doing a job twice is harmless. */
+export type Job =
+  /** Copies a subreddit's settings to its ranking. */
+  | { kind: "settings"; subreddit: string }
+  /** Makes a subreddit's founder a member. */
+  | { kind: "founder"; subreddit: string; account: number }
+  /** Copies a ban, or its lifting, to the account's shard. */
+  | { kind: "ban"; subreddit: string; account: number }
+  | { kind: "checks"; checks: Check[] };
+
+/** A job as the queue carries it. The id is that of its row in the outbox. */
+export type JobMessage = Job & { id: string };

@@ -1,0 +1,21 @@
+import type { ItemRef } from "../../domain/ids.ts";
+import type { Check } from "../../domain/integrity/checks.ts";
+import type { CopyEvent, Letter } from "../../domain/letters.ts";
+
+/** What a shard's outbox holds. Each kind has a handler in handlers.ts. */
+export type ShardEvent =
+  | Letter
+  | CopyEvent
+  /** A new post has yet to get its first row in D1. */
+  | { kind: "list"; post: number; subreddit: string }
+  | { kind: "members"; subreddit: string }
+  | { kind: "check"; check: Check }
+  /** Takes a deleted account's name off what it wrote, a step at a time. */
+  | { kind: "erase"; account: number }
+  /** Sends an account's votes again, a step at a time, each saying whether the account is voided now. */
+  | { kind: "restate"; account: number; after: ItemRef };
+
+export type EventOf<Kind extends ShardEvent["kind"]> = Extract<ShardEvent, { kind: Kind }>;
+
+export const canWait = (event: ShardEvent): boolean =>
+  event.kind === "karma" || (event.kind === "check" && event.check.kind !== "burst");

@@ -1,0 +1,113 @@
+import { enqueueJobs } from "../../db/outbox.ts";
+import { listPosts } from "../../db/posts.ts";
+import type { Climate } from "../../domain/integrity/climate.ts";
+import type { Stamp } from "../../domain/integrity/standing.ts";
+import type { Letter } from "../../domain/letters.ts";
+import { SECOND } from "../../domain/time.ts";
+import { inTime } from "../../platform/concurrency.ts";
+import { postObject } from "../post/client.ts";
+import { rankingObject } from "../ranking/client.ts";
+import { climateOf, communityOf, rememberCommunity, siteState } from "../ranking/communities.ts";
+import { COPY_HANDLERS } from "../shared/copy-handlers.ts";
+import type { Handler, Handlers } from "../shared/dispatch.ts";
+import type { EventOf, ShardEvent } from "./events.ts";
+import type { ShardStore } from "./store.ts";
+import { rememberHead } from "./targets.ts";
+
+const ITEMS_PER_STEP = 500;
+
+/** Null while the ranking is down. The post then uses what it was last told, so votes are not held up. */
+async function currentClimate(subreddit: string): Promise<Climate | null> {
+  const both = Promise.all([Promise.resolve(communityOf(subreddit)), Promise.resolve(siteState())]);
+  const known = await inTime(both, subreddit, SECOND).catch(() => null);
+  return known && climateOf(...known);
+}
+
+/** A new item that was held up may be delivered after its author's account is deleted. */
+function withoutDeletedAuthor(store: ShardStore, letter: Letter): Letter {
+  if (!("content" in letter) || store.accounts.active(letter.vote.account)) return letter;
+  return { ...letter, content: { ...letter.content, authorId: null, authorName: null } } as Letter;
+}
+
+/** The shard carries what the post answers on to its copies, so that the post needs no alarm for a vote. */
+async function sendToPost(store: ShardStore, letters: Letter[]): Promise<ShardEvent[]> {
+  const { post, subreddit } = letters[0] as Letter;
+  const climate = await currentClimate(subreddit);
+  const askedAt = Date.now();
+  const sent = letters.map((letter) => withoutDeletedAuthor(store, letter));
+  const { head, flush, karma, checks } = await postObject(post).receive(sent, climate);
+  rememberHead(post, head, askedAt);
+  return [
+    { kind: "snapshot", ...flush },
+    ...(letters.some(({ kind }) => kind === "post") ? [{ kind: "list" as const, post, subreddit }] : []),
+    ...karma.map((update) => ({ kind: "karma" as const, ...update })),
+    ...checks.map((check) => ({ kind: "check" as const, check })),
+  ];
+}
+
+async function sendMemberCount(store: ShardStore, subreddit: string): Promise<void> {
+  const count = store.memberships.count(subreddit);
+  const askedAt = Date.now();
+  if (count) rememberCommunity(await rankingObject(subreddit).countMembers(store.number, count), askedAt);
+}
+
+function erase(store: ShardStore, { account }: EventOf<"erase">): ShardEvent[] {
+  const written = (["post", "comment"] as const).flatMap((kind) =>
+    store.writings.before(account, kind, Number.MAX_SAFE_INTEGER, ITEMS_PER_STEP),
+  );
+  for (const ref of written) store.writings.remove(account, ref);
+  const letters = written.map(({ post, item, subreddit }): Letter => ({ kind: "forget", post, item, subreddit }));
+  return written.length === 0 ? [] : [...letters, { kind: "erase", account }];
+}
+
+function restate(store: ShardStore, { account, after }: EventOf<"restate">): ShardEvent[] {
+  const voter = store.accounts.find(account);
+  const votes = store.votes.after(account, after, ITEMS_PER_STEP);
+  const last = votes.at(-1);
+  if (!voter || !last) return [];
+  const letters = votes.map((held) => {
+    const change = { value: held.value, lastSeq: held.seq, stamp: JSON.parse(held.stamp) as Stamp };
+    return store.votes.record(voter, held, change, Date.now());
+  });
+  return [...letters, { kind: "restate", account, after: { post: last.post, item: last.item } }];
+}
+
+export function shardHandlers(store: ShardStore): Handlers<ShardEvent> {
+  const toPost: Handler<Letter, ShardEvent> = {
+    to: ({ post }) => `post ${post}`,
+    send: (letters) => sendToPost(store, letters),
+  };
+  /** For work on one account that is too large for one transaction. A step commits with the events that follow it. */
+  const inSteps = <Event extends EventOf<"erase" | "restate">>(
+    step: (store: ShardStore, event: Event) => ShardEvent[],
+  ): Handler<Event> => ({
+    to: ({ kind, account }) => `${kind} of account ${account}`,
+    send: async (events) => void store.write((next) => next.push(...events.flatMap((event) => step(store, event)))),
+  });
+  return {
+    ...COPY_HANDLERS,
+    post: toPost,
+    comment: toPost,
+    vote: toPost,
+    forget: toPost,
+    flush: toPost,
+    list: {
+      to: ({ subreddit }) => `new posts of r/${subreddit}`,
+      async send(events) {
+        const ids = events.map(({ post }) => post);
+        await listPosts(await communityOf(events[0].subreddit), ids);
+      },
+    },
+    members: {
+      to: ({ subreddit }) => `members of r/${subreddit}`,
+      key: ({ subreddit }) => subreddit,
+      send: ([{ subreddit }]) => sendMemberCount(store, subreddit),
+    },
+    check: {
+      to: () => "checks",
+      send: (events) => enqueueJobs(store.checks.schedule(events.map(({ check }) => check)), store.number),
+    },
+    erase: inSteps(erase),
+    restate: inSteps(restate),
+  };
+}
