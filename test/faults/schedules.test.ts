@@ -35,7 +35,7 @@ const COMMON_HOPS = [
 /** A short run can miss these by chance. */
 const RARE_HOPS = [
   ["a post's first row", /AccountShard:\d+ alarm > D1/],
-  ["an edit's flush", /worker > Ranking:topic\d+\.apply/],
+  ["an edit's flush", /Post:\d+ change > Ranking:topic\d+\.apply/],
   ["a post's own flush", /Post:\d+ alarm > Ranking/],
   ["an import", /worker > Post:\d+\.import/],
   ["sending to the queue", /> Queue\.send/],

@@ -11,7 +11,7 @@ test("a vote that was acknowledged on a cached head applies, though the post was
   const { rig, site, model, members, founder } = stage;
   const [post] = model.posts;
   await castVote(site, members[1], post, 1);
-  await rig.inject([{ hop: "^worker > Ranking", faults: ["fail"] }]);
+  await rig.inject([{ hop: " change > Ranking", faults: ["fail"] }]);
   await site.ok("POST", `/items/${post.id}/lock`, founder);
   await rig.crash([`Post:${post.id}`]);
   expect((await castVote(site, members[2], post, -1)).status).toBe(202);

@@ -54,8 +54,8 @@ test("changes that come together share a frame, and removed text is not in it", 
   const [{ next }, item] = [await listen(post_id), Number(comment_id.slice(0, 16))];
   await runInDurableObject(object, (post) => {
     for (const target of [item, 0]) {
-      post.change(target, { action: "edit", by: Number(founder.account_id), body: "Rude" });
-      post.change(target, { action: "remove" });
+      void post.change(target, { action: "edit", by: Number(founder.account_id), body: "Rude" });
+      void post.change(target, { action: "remove" });
     }
   });
   const gone = { state: "removed", body: null, author: null };

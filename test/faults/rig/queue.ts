@@ -6,7 +6,7 @@ import { actors, faultOn, takeAtRandom } from "./network.ts";
 // The local queue delivers in real time, in order and once. This one follows the test's clock, and does neither.
 
 const [CHECKS, DEAD_LETTERS] = ["upwell-checks", "upwell-dead-letters"];
-const MAX_RETRIES = { [CHECKS]: 5, [DEAD_LETTERS]: 100 };
+const MAX_RETRIES = { [CHECKS]: 20, [DEAD_LETTERS]: 100 };
 
 export const waiting: { id: string; queue: string; body: unknown; attempts: number; due: number }[] = [];
 
