@@ -46,6 +46,10 @@ function rigged(Shipped, kind: string) {
       return this.ctx.storage.setAlarm(clock.now);
     }
 
+    dropAlarm(): Promise<void> {
+      return this.ctx.storage.deleteAlarm();
+    }
+
     crash(): void {
       this.ctx.abort("crashed by the test");
     }

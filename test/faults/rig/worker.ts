@@ -79,6 +79,13 @@ const commands = (context: ExecutionContext) => ({
     moveClockTo(clock.now + downtime);
   },
 
+  /** What the platform does after six starts have failed. */
+  async dropAlarm(object: string) {
+    await stubOf(object).dropAlarm();
+    alarms.delete(object);
+    await this.crash([object], 0);
+  },
+
   cron: () => actors.run({ name: "cron" }, () => worker.scheduled({ scheduledTime: clock.now }, env, context)),
 
   /** Forgets the objects used so far, so that `crash` leaves them asleep. */
