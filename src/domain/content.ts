@@ -2,6 +2,9 @@ import { formatRef } from "./ids.ts";
 import { firstCodePoints, slugOf, TEXT_LIMITS } from "./text.ts";
 import type { VoteValue } from "./vote.ts";
 
+/** The largest response body, as encoded. A page that would pass it ends early, with a cursor. */
+export const MAX_REPLY_BYTES = 4_000_000;
+
 /** Deleting wipes the text for good. Removing only hides it. */
 export type ItemState = "live" | "deleted" | "removed";
 
