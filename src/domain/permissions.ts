@@ -1,7 +1,29 @@
-import type { Community } from "./community.ts";
+import type { Charter, Community } from "./community.ts";
 import type { ItemState } from "./content.ts";
 import { refuse, type Refused } from "./errors.ts";
 import { MAX_DEPTH } from "./text.ts";
+
+/** Who is acting, and as what in one subreddit. An author is an actor whose `id` is the item's. */
+export interface Actor {
+  role: "anonymous" | "member" | "moderator" | "operator";
+  /** The account. The operator has none. */
+  id: number | null;
+  banned: boolean;
+}
+
+export const ANONYMOUS: Actor = { role: "anonymous", id: null, banned: false };
+export const OPERATOR: Actor = { role: "operator", id: null, banned: false };
+
+/** An account as it stands in a subreddit. A ban hides nothing, so a read need not look it up. */
+export function actorIn({ moderators }: Pick<Charter, "moderators">, id: number, banned = false): Actor {
+  return { role: moderators.some((moderator) => moderator.id === id) ? "moderator" : "member", id, banned };
+}
+
+const moderates = ({ role }: Actor): boolean => role === "moderator" || role === "operator";
+
+/** Whether the actor is shown what a removed item said. */
+export const maySeeRemoved = (actor: Actor, authorId: number | null): boolean =>
+  moderates(actor) || (actor.id !== null && actor.id === authorId);
 
 export interface ItemHead {
   state: ItemState;

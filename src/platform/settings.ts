@@ -9,18 +9,29 @@ const LIMITED = {
   POSTS: "posts",
   SUBREDDITS: "new subreddits",
   CHANGES: "changes",
+  RECOUNTS: "recounts of votes",
+  PASSWORD_CHANGES: "password changes",
   FAILED_LOGINS: "failed log-ins",
   ADDRESS_SIGNUPS: "sign-ups from this address",
   ADDRESS_LOGINS: "log-ins from this address",
   ADDRESS_VOTES: "votes from this address",
+  ADDRESS_LOOKUPS: "costly reads from this address",
 } as const;
 
 export type LimitName = keyof typeof LIMITED;
 
+/** For a site whose own copy of wrangler.toml is older than these limits. */
+export const FALLBACK_LIMITS: Partial<Record<LimitName, string>> = {
+  RECOUNTS: "2000, 2/s",
+  PASSWORD_CHANGES: "10, 10/hour",
+  ADDRESS_LOOKUPS: "2000, 50/s",
+};
+
 const parsedLimits = new Map<LimitName, RateLimit>();
 
 export function rateLimit(name: LimitName): RateLimit {
-  const limit = parsedLimits.get(name) ?? parseRateLimit(LIMITED[name], env[`LIMIT_${name}`] ?? "");
+  const limit =
+    parsedLimits.get(name) ?? parseRateLimit(LIMITED[name], env[`LIMIT_${name}`] ?? FALLBACK_LIMITS[name] ?? "");
   parsedLimits.set(name, limit);
   return limit;
 }

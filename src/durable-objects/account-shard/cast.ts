@@ -34,7 +34,7 @@ function admit(store: ShardStore, { token, address, post }: Ballot, now: number)
     store.refuseBacklog(post) ??
     store.accounts.charge(account, "VOTES", now) ??
     demandChallenge(store, account, now) ??
-    (address === null ? null : store.throttles.chargeVote(address, now))
+    (address === null ? null : store.throttles.charge("ADDRESS_VOTES", address, now))
   );
 }
 

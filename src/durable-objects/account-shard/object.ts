@@ -68,8 +68,8 @@ export class AccountShard extends DurableObject<Env> {
     });
   }
 
-  throttle(limit: LimitName, address: string): Refused | null {
-    return this.#store.write((_, now) => this.#store.throttles.charge(limit, address, now));
+  throttle(limit: LimitName, address: string, cost = 1): Refused | null {
+    return this.#store.write((_, now) => this.#store.throttles.charge(limit, address, now, cost));
   }
 
   /** Gives the hash to check a password against. */
