@@ -1,6 +1,6 @@
 import { eq, inArray, min, sql } from "drizzle-orm";
 import { nameKey } from "../domain/community.ts";
-import { isUniqueViolation, oneOf, query, selectRows, write } from "./connect.ts";
+import { idempotentQuery, idempotentWrite, isUniqueViolation, oneOf, query, selectRows } from "./connect.ts";
 import { shards, usernames } from "./schema.ts";
 
 export interface NamedAccount {
@@ -35,12 +35,12 @@ export async function firstTakenName(names: string[]): Promise<string | undefine
   return (await query((db) => db.select(named).from(usernames).where(taken).limit(1).get()))?.username;
 }
 
-/** Claims every name or, if one is taken, none. */
+/** Claims every name or, if one is taken, none. A name that the same account holds already is not taken. */
 export function claimNames(accounts: NamedAccount[]): Promise<boolean> {
   const rows = selectRows(accounts.map(({ id, username }) => [id, nameKey(username), username]));
-  return query(async (db) => {
+  return idempotentQuery(async (db) => {
     try {
-      await db.insert(usernames).select(rows);
+      await db.insert(usernames).select(rows).onConflictDoNothing({ target: usernames.accountId });
       return true;
     } catch (error) {
       if (isUniqueViolation(error)) return false;
@@ -50,7 +50,7 @@ export function claimNames(accounts: NamedAccount[]): Promise<boolean> {
 }
 
 export function recordShards(oldestAccounts: [shard: number, createdAt: number][]): Promise<void> {
-  return write(sql`INSERT INTO ${shards} ${selectRows(oldestAccounts)} ON CONFLICT DO UPDATE
+  return idempotentWrite(sql`INSERT INTO ${shards} ${selectRows(oldestAccounts)} ON CONFLICT DO UPDATE
     SET oldest_account_at = excluded.oldest_account_at WHERE excluded.oldest_account_at < oldest_account_at`);
 }
 

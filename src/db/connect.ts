@@ -4,9 +4,9 @@ import { Refusal, unavailable } from "../domain/errors.ts";
 import { env } from "../env.ts";
 import { inTime } from "../platform/concurrency.ts";
 import { logFailure } from "../platform/log.ts";
-import { usage } from "../platform/usage.ts";
+import { Connection } from "./connection.ts";
 
-export type Database = DrizzleD1Database & { $client: D1Database };
+export type Database = DrizzleD1Database & { $client: Connection };
 
 const binding = (number: number): D1Database | undefined => (number === 0 ? env.DB : env[`DB_${number}`]);
 
@@ -17,12 +17,15 @@ export function databaseCount(): number {
   return count;
 }
 
-/** The one way into D1. Any failure, or a hang, becomes a 503. */
-export async function query<Result>(work: (db: Database) => PromiseLike<Result>, database = 0): Promise<Result> {
+type Work<Result> = (db: Database) => PromiseLike<Result>;
+
+/** The one way into D1. A hang, or a failure that a retry did not mend, becomes a 503. */
+async function run<Result>(work: Work<Result>, database: number, idempotent: boolean): Promise<Result> {
   try {
     const bound = binding(database);
     if (!bound) throw new Error(`DB_${database} holds data but is not bound`);
-    return await inTime(Promise.resolve(work(drizzle(bound))), "the database");
+    const db = drizzle(new Connection(bound, idempotent) as unknown as D1Database) as unknown as Database;
+    return await inTime(Promise.resolve(work(db)), "the database");
   } catch (error) {
     if (error instanceof Refusal) throw error;
     logFailure("database_failed", error, { database });
@@ -30,11 +33,18 @@ export async function query<Result>(work: (db: Database) => PromiseLike<Result>,
   }
 }
 
-/** Runs a statement and counts its rows. */
+/** Reads are retried after a transient error. Writes are sent once. */
+export const query = <Result>(work: Work<Result>, database = 0): Promise<Result> => run(work, database, false);
+
+/** Writes are retried too. Each must leave the same rows and give the same answer when it runs twice. */
+export const idempotentQuery = <Result>(work: Work<Result>, database = 0): Promise<Result> => run(work, database, true);
+
 export async function write(statement: SQL, database = 0): Promise<void> {
-  const { meta } = await query((db) => db.run(statement), database);
-  usage.rowsRead += meta.rows_read;
-  usage.rowsWritten += meta.rows_written;
+  await query((db) => db.run(statement), database);
+}
+
+export async function idempotentWrite(statement: SQL, database = 0): Promise<void> {
+  await idempotentQuery((db) => db.run(statement), database);
 }
 
 /** Any number of rows as one parameter, since a statement takes only 100. It ends in a `WHERE`, which an upsert needs. */

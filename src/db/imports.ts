@@ -1,7 +1,7 @@
 import { inArray, sql } from "drizzle-orm";
 import { unavailable } from "../domain/errors.ts";
 import { firstIdAt, firstImportId, nextImportId } from "../domain/ids.ts";
-import { oneOf, query, selectRows, write } from "./connect.ts";
+import { idempotentWrite, oneOf, query, selectRows } from "./connect.ts";
 import { imports } from "./schema.ts";
 
 export type ImportRow = typeof imports.$inferSelect;
@@ -47,7 +47,7 @@ export async function reserveImports(sources: Source[]): Promise<Map<string, Imp
       last.set(createdAt + shift, id);
       return [id, sourceId, subreddit];
     });
-    await write(sql`INSERT INTO ${imports} ${selectRows(rows)} ON CONFLICT DO NOTHING`);
+    await idempotentWrite(sql`INSERT INTO ${imports} ${selectRows(rows)} ON CONFLICT DO NOTHING`);
   }
   throw unavailable("an id for the import");
 }

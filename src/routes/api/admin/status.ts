@@ -26,6 +26,7 @@ const Status = z
       .object({
         rowsRead: z.int(),
         rowsWritten: z.int(),
+        databaseQueries: z.int(),
         objectCalls: z.int(),
         alarms: z.int(),
         queueMessages: z.int(),
