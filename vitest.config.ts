@@ -1,5 +1,6 @@
 import { cloudflareTest, readD1Migrations } from "@cloudflare/vitest-pool-workers";
 import { defineConfig, type TestProjectConfiguration } from "vitest/config";
+import { bundledWorker } from "./test/support/bundle.ts";
 
 // Keeps the pool's own copy of wrangler offline.
 Object.assign(process.env, { WRANGLER_SEND_METRICS: "false", CLOUDFLARE_CF_FETCH_ENABLED: "false" });
@@ -22,7 +23,7 @@ const workers = () =>
 
 const inWorkers = (name: string, include: string[], exclude: string[] = []): TestProjectConfiguration => ({
   extends: true,
-  plugins: [workers()],
+  plugins: [bundledWorker(), workers()],
   test: { name, include, exclude, setupFiles: ["test/support/migrate.ts"] },
 });
 
