@@ -35,6 +35,7 @@ export async function startRig(vars: Record<string, string> = {}, fillState?: (s
     };
   return {
     rig: new Proxy({} as Rig, { get: (_, name: string) => (name === "then" ? undefined : command(name)) }),
+    url,
     site: clientOf({ url, adminToken: secrets.ADMIN_TOKEN }),
     stop: async () => {
       await runtime.dispose();

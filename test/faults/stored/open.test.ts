@@ -1,8 +1,13 @@
 import { globSync, readFileSync } from "node:fs";
-import { expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { startRuntime } from "../../../cli/local/runtime.ts";
-import { MINUTE } from "../../../src/domain/time.ts";
+import { SECOND } from "../../../src/domain/time.ts";
+import { upwell } from "../../support/command.ts";
+import { expectSoon } from "../../support/expect-soon.ts";
 import { startRig } from "../rig/start.ts";
+import { finishWork, send, VARS } from "./replay.ts";
+
+const HINT = "if a stored format changed on purpose, see Migrations in docs/operations.md";
 
 /** Before the server starts, so that it migrates this database as it would a user's. */
 async function loadDatabase(state: string, statements): Promise<void> {
@@ -13,36 +18,59 @@ async function loadDatabase(state: string, statements): Promise<void> {
     .finally(() => runtime.dispose());
 }
 
-const files = globSync("*.ndjson", { cwd: import.meta.dirname });
+const statusOf = ({ site }) => site.ok("GET", "/admin/status", site.admin);
+const operate = ({ site, url }, ...args) =>
+  upwell([...args, `--url=${url}`], { env: { ADMIN_TOKEN: site.admin.token } });
 
-test.for(files)("a site stored as %s opens, finishes its work and serves what it did", async (file) => {
-  const [{ at, alarms, credentials, downvote }, ...lines] = readFileSync(`${import.meta.dirname}/${file}`, "utf8")
+describe.for(globSync("*.ndjson", { cwd: import.meta.dirname }))("the site recorded as %s", (name) => {
+  const file = `${import.meta.dirname}/${name}`;
+  const [{ at, alarms, deadLetters }, ...lines] = readFileSync(file, "utf8")
     .trimEnd()
     .split("\n")
     .map((line) => JSON.parse(line));
-  const { replies, database, objects } = Object.groupBy(lines, (line) =>
-    line.path ? "replies" : line[0] === "D1" ? "database" : "objects",
+  const { exchanges, database, objects } = Object.groupBy(lines, (line) =>
+    line.probe ? "exchanges" : line[0] === "D1" ? "database" : "objects",
   );
-  const { rig, site, stop } = await startRig({}, (state) => loadDatabase(state, database));
-  onTestFinished(stop);
-  await rig.advance(at - (await rig.advance(0)));
-  for (const statement of objects) await rig.sql(...statement);
-  await rig.wake(alarms);
-  await rig.crash(1, 0);
 
-  const hint = "if a stored format changed on purpose, see Migrations in docs/operations.md";
-  const status = () => site.ok("GET", "/admin/status", site.admin);
-  expect((await status()).outbox_depth, hint).toBeGreaterThan(0);
-  await rig.advance(MINUTE);
-  expect((await status()).outbox_depth, hint).toBe(0);
-  for (const { path, token, json } of replies) {
-    expect(await site.ok("GET", path, { token }), `${path}: ${hint}`).toMatchObject(json);
+  async function startAtRecordedTime(fillState?) {
+    const running = await startRig(VARS, fillState);
+    onTestFinished(running.stop);
+    await running.rig.advance(at - (await running.rig.advance(0)));
+    return running;
   }
 
-  await site.ok("POST", "/sessions", undefined, credentials);
-  const { ups, downs } = await site.tally(downvote.post);
-  await site.vote(downvote, downvote.post, 1);
-  await rig.advance(MINUTE);
-  const recounted = await site.ok("POST", `/admin/items/${downvote.post}/recount`, site.admin);
-  expect(recounted).toMatchObject({ ups: ups + 1, downs: downs - 1 });
+  async function expectWhole(running, expected) {
+    expect.soft(await finishWork(running), HINT).toMatchObject(deadLetters);
+    expect
+      .soft(await statusOf(running), HINT)
+      .toMatchObject({ outbox_depth: 0, copies_due: 0, checks_due: 0, dead_letters: 0 });
+    for (const { probe, reply } of expected) {
+      expect.soft(await send(running, probe), `${probe.method} ${probe.path}: ${HINT}`).toMatchObject(reply);
+    }
+    const { failed, output } = await operate(running, "verify", "--patience=1");
+    expect(failed, output).toBe(false);
+  }
+
+  test("opens from its state, finishes its work and serves what it did", async () => {
+    const running = await startAtRecordedTime((state) => loadDatabase(state, database));
+    const { rig } = running;
+    for (const statement of objects) await rig.sql(...statement);
+    await rig.wake(alarms);
+    await rig.crash(1, 0);
+    expect((await statusOf(running)).outbox_depth, HINT).toBeGreaterThan(0);
+    await expectWhole(running, exchanges);
+  });
+
+  test("is restored from its backup, finishes its work and serves what it did", async () => {
+    const running = await startAtRecordedTime();
+    let restored;
+    void operate(running, "restore", file.replace(/ndjson$/, "backup")).then((result) => (restored = result));
+    // A restore waits for the outboxes, so the clock must run.
+    await expectSoon(() => running.rig.advance(SECOND).then(() => restored)).toBeDefined();
+    expect(restored.failed, restored.output).toBe(false);
+    await expectWhole(
+      running,
+      exchanges.filter(({ probe }) => !probe.notInBackup),
+    );
+  });
 });
