@@ -3,7 +3,6 @@ import { cors } from "hono/cors";
 import { refuse } from "../domain/errors.ts";
 import { api } from "./api/app.ts";
 import { errorReply, refusalOf } from "./errors.ts";
-import { bodySize } from "./middleware/body-size.ts";
 import { redditRoutes } from "./reddit/app.ts";
 import { referenceRoutes } from "./reference.ts";
 import { webRoutes } from "./web/app.ts";
@@ -16,7 +15,6 @@ const preflight = cors({
 /** Trailing slashes are optional. */
 export const app = new Hono({ strict: false })
   .options("*", preflight)
-  .on(["POST", "PUT", "PATCH", "DELETE"], "*", bodySize)
   .route("/", redditRoutes)
   .route("/", api)
   .route("/", referenceRoutes)

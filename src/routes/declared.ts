@@ -4,6 +4,7 @@ import type { z } from "zod";
 import { accepted, BAD_TOKEN, Refusal } from "../domain/errors.ts";
 import { accountOfToken } from "../domain/ids.ts";
 import { type Caller, isOperator, requireOperator, tokenOf } from "../services/caller.ts";
+import { bodyOf } from "./body.ts";
 import { callerOf } from "./caller.ts";
 import { invalidInput } from "./errors.ts";
 
@@ -43,14 +44,15 @@ export function enforcing(route: RouteConfig, handler: Handler): Handler {
   const headerNames = Object.keys((headers as z.ZodObject | undefined)?.shape ?? {});
   const guard = guardOf(route);
   return (c, next): unknown => {
-    guard?.(callerOf(c));
+    const caller = guard && callerOf(c);
+    if (caller) guard(caller);
     if (params) validate(c, "param", params, c.req.param());
     if (query) validate(c, "query", query, c.req.query());
     if (headers)
       validate(c, "header", headers, Object.fromEntries(headerNames.map((name) => [name, c.req.header(name)])));
     if (!bodySchema) return handler(c, next);
-    return c.req.raw.text().then((text): unknown => {
-      validate(c, "json", bodySchema, parseBody(text));
+    return bodyOf(c, caller).then(async (sent): Promise<unknown> => {
+      validate(c, "json", bodySchema, parseBody(await sent.text()));
       return handler(c, next);
     });
   };

@@ -1,4 +1,5 @@
 import { z } from "@hono/zod-openapi";
+import { plainText } from "../domain/markdown.ts";
 import { FEED_SORTS, WINDOWS } from "../domain/ranking.ts";
 import { fitsIn, isVisible, isWebUrl, SUBREDDIT_NAME, TEXT_LIMITS, USERNAME } from "../domain/text.ts";
 import type { Idempotency } from "../services/items/create.ts";
@@ -20,20 +21,29 @@ function storable(limit: number): z.ZodString {
 
 const NOTHING_VISIBLE = "must have something visible in it";
 
-export const visibleText = (limit: number): z.ZodString => storable(limit).refine(isVisible, NOTHING_VISIBLE);
-export const optionalText = (limit: number): z.ZodString =>
-  storable(limit).refine((text) => text === "" || isVisible(text), NOTHING_VISIBLE);
+/** A letter or digit with nothing before it that could hide it: an entity, a link, a fence, a table or deep nesting. */
+const PLAIN_START = /^[^&[`~|\p{L}\p{N}]{0,20}([\p{L}\p{N}])/u;
+
+/** Nearly all text is settled by its start, without being parsed. */
+const rendersVisibly = (markdown: string): boolean =>
+  isVisible(PLAIN_START.exec(markdown)?.[1] ?? "") || isVisible(plainText(markdown));
+
+/** A title is not Markdown, but Reddit's clients decode its entities. */
+const titleText = (limit: number): z.ZodString =>
+  storable(limit).refine((text) => isVisible(text.replace(/&#?\w+;/g, (entity) => plainText(entity))), NOTHING_VISIBLE);
+const optionalText = (limit: number): z.ZodString =>
+  storable(limit).refine((text) => text === "" || rendersVisibly(text), NOTHING_VISIBLE);
 export const webUrl = (limit: number): z.ZodString => storable(limit).refine(isWebUrl, "must be an http or https URL");
 
-export const Title = visibleText(TEXT_LIMITS.title);
+export const Title = titleText(TEXT_LIMITS.title);
 export const PostBody = optionalText(TEXT_LIMITS.body);
-export const CommentBody = visibleText(TEXT_LIMITS.comment);
+export const CommentBody = storable(TEXT_LIMITS.comment).refine(rendersVisibly, NOTHING_VISIBLE);
 export const Link = webUrl(TEXT_LIMITS.url);
 export const Description = optionalText(2000);
 const RuleText = optionalText(500)
   .nullish()
   .transform((text) => text ?? "");
-export const Rules = z.array(z.object({ title: visibleText(100), text: RuleText })).max(15);
+export const Rules = z.array(z.object({ title: titleText(100), text: RuleText })).max(15);
 export const Username = z.string().regex(USERNAME, "must be 3 to 20 letters, digits, underscores or hyphens");
 export const SubredditName = z.string().regex(SUBREDDIT_NAME, "must be 2 to 21 letters, digits or underscores");
 export const AnyPassword = bounded(256);

@@ -160,17 +160,17 @@ describe("text", () => {
 describe("a request body", () => {
   const padded = (body, size) => JSON.stringify(body).padEnd(size);
 
-  test("is at most 256 kB, even when its length is not declared", async () => {
+  test("is at most 512 kB, even when its length is not declared", async () => {
     const comment = (size) => padded({ post_id, body: "Hi" }, size);
-    expect(outcome(await send("POST", "/comments", member, comment(256 * 1024)))).toBe("201");
-    expect(outcome(await send("POST", "/comments", member, comment(256 * 1024 + 1)))).toBe("413 too_large");
+    expect(outcome(await send("POST", "/comments", member, comment(512 * 1024)))).toBe("201");
+    expect(outcome(await send("POST", "/comments", member, comment(512 * 1024 + 1)))).toBe("413 too_large");
     const streamed = async (size) => {
       const headers = { authorization: `Bearer ${member.token}`, "content-type": "application/json" };
       const body = new Response(comment(size)).body.pipeThrough(new TransformStream());
       const response = await sendRaw("/api/v1/comments", { method: "POST", headers, body });
       return outcome({ status: response.status, json: await response.json() });
     };
-    expect([await streamed(1000), await streamed(300_000)]).toEqual(["201", "413 too_large"]);
+    expect([await streamed(1000), await streamed(600_000)]).toEqual(["201", "413 too_large"]);
   });
 
   test("is at most 16 MB for the operator, and 1,000 accounts", async () => {

@@ -1,10 +1,11 @@
 import type { Context } from "hono";
 import { z } from "zod";
-import { accepted, noSuchItem, Refusal } from "../../domain/errors.ts";
+import { accepted, noSuchItem, Refusal, refuse } from "../../domain/errors.ts";
 import { type ItemRef, kindOf, parseRef, THE_POST } from "../../domain/ids.ts";
-import type { Caller } from "../../services/caller.ts";
+import { type Caller, tokenOf } from "../../services/caller.ts";
 import { resolvePosts } from "../../services/import/resolve.ts";
 import type { PageSizes } from "../../services/paging.ts";
+import { readForm } from "../body.ts";
 import { callerOf } from "../caller.ts";
 import { invalidInput } from "../errors.ts";
 
@@ -19,15 +20,24 @@ export function readerOf(c: Context): Caller {
 /** A read-only client gets no 401, which would only make it fetch the same token again. */
 export function writerOf(c: Context): Caller {
   const caller = callerOf(c);
-  if (caller.token !== READ_ONLY_TOKEN) return caller;
+  if (tokenOf(caller) !== READ_ONLY_TOKEN) return caller;
   throw new Refusal("forbidden", "this client is read-only: give it a username and a password", { field: "token" });
+}
+
+/** Every other POST is a write, whose body is not read without a token. */
+const OPEN_POSTS = ["/api/v1/access_token", "/api/morechildren"];
+const forms = new WeakMap<Context, Promise<object>>();
+
+async function formOf(c: Context): Promise<object> {
+  const caller = OPEN_POSTS.includes(c.req.path) ? null : writerOf(c);
+  if (!c.req.header("content-type")?.toLowerCase().includes("form")) return {};
+  return accepted((await readForm(c, caller)) ?? refuse("invalid", "the body must be form-encoded"));
 }
 
 /** The query and the form together, as clients use either. Unknown fields are ignored. */
 export async function fieldsOf<Schema extends z.ZodType>(c: Context, schema: Schema): Promise<z.infer<Schema>> {
-  const form = c.req.method === "POST" ? await c.req.parseBody().catch(() => null) : {};
-  if (!form) throw new Refusal("invalid", "the body must be form-encoded");
-  const result = schema.safeParse({ ...c.req.query(), ...form });
+  if (c.req.method === "POST" && !forms.has(c)) forms.set(c, formOf(c));
+  const result = schema.safeParse({ ...c.req.query(), ...(await forms.get(c)) });
   if (!result.success) throw invalidInput(result.error);
   return result.data;
 }

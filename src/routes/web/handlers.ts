@@ -1,12 +1,13 @@
 import type { Context } from "hono";
 import type { z } from "zod";
-import { ERROR_STATUS, Refusal, refuse, type Refused, unavailable } from "../../domain/errors.ts";
+import { accepted, ERROR_STATUS, Refusal, refuse, type Refused, unavailable } from "../../domain/errors.ts";
 import { BLANK, type Draft, type Member, type Page } from "../../pages/page.ts";
 import { logInPath, withQuery } from "../../pages/paths.ts";
 import { problemPage } from "../../pages/problem.tsx";
 import { sentence } from "../../pages/words.ts";
 import type { Caller } from "../../services/caller.ts";
 import { viewerOf } from "../../services/viewer.ts";
+import { readForm } from "../body.ts";
 import { refusalOf } from "../errors.ts";
 import { PRIVATE, seeOther, sendAgain, sendHtml } from "./replies.ts";
 import { cameFrom, endSession, visitorOf } from "./session.ts";
@@ -80,12 +81,9 @@ export function page(show: (visit: Visit) => Promise<(Page & { member?: Member |
 }
 
 /** Browsers send each line break as CRLF. */
-async function fieldsOf(c: Context): Promise<Draft["fields"]> {
-  const form = await c.req.formData().catch(() => {
-    throw new Refusal("invalid", "the request does not hold a form");
-  });
-  const typed = [...form].filter((entry): entry is [string, string] => typeof entry[1] === "string");
-  return Object.fromEntries(typed.map(([name, value]) => [name, value.replaceAll("\r\n", "\n")]));
+async function fieldsOf(c: Context, caller: Caller | null): Promise<Draft["fields"]> {
+  const form = accepted((await readForm(c, caller)) ?? refuse("invalid", "the request does not hold a form"));
+  return Object.fromEntries(Object.entries(form).map(([name, value]) => [name, value.replaceAll("\r\n", "\n")]));
 }
 
 interface FormSpec {
@@ -105,7 +103,9 @@ export function form({ open, show, submit }: FormSpec): Handler {
   });
   return async (c) => {
     if (c.req.method !== "POST") return blank(c);
-    const [caller, fields] = [visitorOf(c), await fieldsOf(c)];
+    const caller = visitorOf(c);
+    // A small form is read even when the session has ended, so that its text can be given back.
+    const fields = await fieldsOf(c, open ? null : caller);
     try {
       return seeOther(c, await submit({ c, caller }, fields));
     } catch (error) {
@@ -126,7 +126,7 @@ export function button(act: (visit: Visit, fields: Draft["fields"]) => Promise<O
   return async (c) => {
     const toScript = c.req.header("accept") === "application/json";
     try {
-      const { to = cameFrom(c), ...answer } = (await act({ c, caller: visitorOf(c) }, await fieldsOf(c))) ?? {};
+      const { to = cameFrom(c), ...answer } = (await act({ c, caller: visitorOf(c) }, await fieldsOf(c, null))) ?? {};
       return toScript ? c.json(answer, 200, PRIVATE) : seeOther(c, to);
     } catch (error) {
       const refused = refusalFor(error, c);
