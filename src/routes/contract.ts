@@ -38,7 +38,8 @@ export function jsonBody<Schema extends z.ZodType>(schema: Schema): Content<Sche
 const ErrorReply = z.object({ error: ErrorDetail }).openapi("Error");
 
 export const ERRORS = {
-  "4XX": json(ErrorReply, "Refused. The message names the cause, and a 429 carries Retry-After."),
+  "4XX": json(ErrorReply, "Refused. The message names the cause, and `field` the input."),
+  500: json(ErrorReply, "A fault in the server, which its log describes."),
   503: json(ErrorReply, "Part of the site is unavailable. Try again after Retry-After."),
 };
 

@@ -5,7 +5,8 @@ import type { CommentView } from "../domain/content.ts";
 
 const Time = z.iso.datetime();
 
-export const VoteValue = z.literal([1, 0, -1]);
+// The generator would document only the first value of a literal.
+export const VoteValue = z.literal([1, 0, -1]).openapi({ type: "integer", enum: [1, 0, -1] });
 export const NextCursor = z.string().nullable().describe("Null at the end");
 
 const writing = {

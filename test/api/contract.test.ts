@@ -1,74 +1,20 @@
 import { beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { DAY } from "../../src/domain/time.ts";
-import { ago, outcome, seeded, unique } from "../support/api.ts";
+import { outcome, seeded } from "../support/api.ts";
+import { document, newWorld, operations, pathIn, request, site, valueOf } from "../support/openapi.ts";
 import { env } from "../support/runtime.ts";
-import { pass, site, stopClock } from "../support/site.ts";
+import { pass, stopClock } from "../support/site.ts";
 
-// Walks the OpenAPI document, so a new route is covered as soon as it is declared.
+// Walks the OpenAPI document, so a new route is covered as soon as it is declared. This `site` also holds
+// every reply to the document.
 
 stopClock();
 
-const document = await site.ok("GET", "/openapi.json");
-const operations = Object.entries(document.paths).flatMap(([path, methods]) =>
-  Object.entries(methods).map(([method, operation]) => {
-    const schemes = (operation.security ?? [{}]).map((way) => Object.keys(way)[0] ?? "anyone");
-    const body = operation.requestBody?.content["application/json"]?.schema;
-    return { ...operation, method: method.toUpperCase(), path, schemes, body, name: `${method.toUpperCase()} ${path}` };
-  }),
-);
 const named = (list) => list.map((operation) => [operation.name, operation]);
-
-/** A founder's subreddit, post and comment, and a rival who moderates somewhere else. */
-async function newWorld() {
-  const [{ name, founder }, { founder: rival }] = [await site.subreddit(), await site.subreddit()];
-  const { post_id } = await site.post(founder, name);
-  return { name, founder, rival, post_id, comment_id: (await site.comment(founder, post_id)).comment_id };
-}
-
-/** What a path parameter stands for, by the segment before it. One that is not known names nothing. */
-function pathIn(world, { path }, choose = (value) => value) {
-  const { name, post_id, comment_id, rival } = world;
-  const people = Object.fromEntries(["users", "accounts", "moderators", "bans"].map((kind) => [kind, rival.username]));
-  const values = { r: name, subreddits: name, posts: post_id, items: post_id, comments: comment_id, ...people };
-  return path.replace(/(\w+)\/\{\w+\}/g, (_, kind) => `${kind}/${choose(values[kind] ?? "1")}`);
-}
 
 /** Whose an item is cannot be asked when there is no such item. */
 const namesNothing = (world, operation) =>
   /\/1(\/|$)/.test(pathIn(world, operation)) && operation.schemes.includes("account");
-
-/** A value that fits the schema. `spoil` may swap any part of it for something else. */
-function valueOf(world, schema, field = "", spoil = (value) => value) {
-  const inner = schema.$ref
-    ? document.components.schemas[schema.$ref.split("/").at(-1)]
-    : (schema.oneOf ?? schema.anyOf ?? schema.allOf)?.[0];
-  if (inner) return valueOf(world, inner, field, spoil);
-  const known = {
-    subreddit_id: world.name,
-    post_id: world.post_id,
-    item_id: world.post_id,
-    parent_id: world.comment_id,
-    parent_comment_id: null,
-    parent_source_id: null,
-  };
-  const makers = {
-    object: () =>
-      Object.fromEntries(
-        Object.entries(schema.properties ?? {}).map(([key, part]) => [key, valueOf(world, part, key, spoil)]),
-      ),
-    array: () => [valueOf(world, schema.items ?? {}, field, spoil)],
-    string: () =>
-      schema.format === "date-time" ? ago(DAY) : field === "url" ? "https://example.com/" : unique("example_"),
-    boolean: () => false,
-  };
-  if (field in known) return spoil(known[field]);
-  return spoil(schema.const ?? schema.enum?.[0] ?? makers[[schema.type].flat()[0]]?.() ?? 1);
-}
-
-function request(world, operation, who) {
-  const body = operation.body && valueOf(world, operation.body);
-  return site.call(operation.method, pathIn(world, operation), who, body);
-}
 
 test("the document describes every operation, and all its references resolve", () => {
   expect(document.openapi).toMatch(/^3\.1/);

@@ -13,6 +13,7 @@ import { verifyRoutes } from "./admin/verify.ts";
 import { caseRoutes } from "./cases.ts";
 import { challengeRoutes } from "./challenges.ts";
 import { commentRoutes } from "./comments.ts";
+import { documentOf } from "./document.ts";
 import { feedRoutes } from "./feeds.ts";
 import { healthRoutes } from "./health.ts";
 import { liveRoutes } from "./live.ts";
@@ -47,25 +48,8 @@ export const v1 = router()
 /** Every route in the OpenAPI document. */
 export const api = router().route("/api/v1", v1).route("/", shortRoutes);
 
-api.openAPIRegistry.registerComponent("securitySchemes", "account", {
-  type: "http",
-  scheme: "bearer",
-  description: "The token from signing up or logging in",
-});
-api.openAPIRegistry.registerComponent("securitySchemes", "operator", {
-  type: "http",
-  scheme: "bearer",
-  description: "The site's ADMIN_TOKEN secret",
-});
-
 let document: SharedPage<unknown> | undefined;
 
-api.get("/api/v1/openapi.json", (c) => {
-  const info = {
-    title: "Upwell",
-    version: "1",
-    description: "Communities, posts, votes, ranked feeds and comment trees.",
-  };
-  document ??= new SharedPage(JSON.stringify(api.getOpenAPI31Document({ openapi: "3.1.0", info })));
-  return sendPage(c, { page: document, votes: [] });
-});
+api.get("/api/v1/openapi.json", (c) =>
+  sendPage(c, { page: (document ??= new SharedPage(documentOf(api))), votes: [] }),
+);

@@ -19,7 +19,10 @@ const one = {
 
 /** The other kind's field is refused unless it is empty, since it would be lost. */
 const unused = (kind: string): z.ZodType<"" | null | undefined, "" | null | undefined> =>
-  z.literal("", `a ${kind} post cannot have this`).nullish();
+  z
+    .literal("", `a ${kind} post cannot have this`)
+    .nullish()
+    .openapi({ enum: ["", null] });
 
 const NewPost = z.discriminatedUnion("kind", [
   z.object({ subreddit_id: Id, title: Title, kind: z.literal("text"), body: PostBody.nullish(), url: unused("text") }),

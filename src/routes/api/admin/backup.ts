@@ -48,7 +48,15 @@ const Plan = z
   })
   .openapi("RestorePlan");
 
-const Restoring = z.object({ backup: Backup, pages: Whole, loaded: z.boolean() }).openapi("Restoring");
+const Restoring = z
+  .object({
+    backup: Backup,
+    pages: Whole,
+    loaded: z.boolean(),
+    migrates: z.boolean().describe("The file's D1 is older than the site's"),
+    left: z.array(z.unknown()).optional().describe("What was last marked"),
+  })
+  .openapi("Restoring");
 const PROGRESS = { 200: json(Restoring, "How far the restore has come"), ...ERRORS };
 const STEP = { method: "post", description: "A step of `upwell restore`. It is safe to repeat.", ...OPERATOR } as const;
 
