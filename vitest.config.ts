@@ -1,3 +1,4 @@
+import { availableParallelism } from "node:os";
 import { cloudflareTest, readD1Migrations } from "@cloudflare/vitest-pool-workers";
 import { defineConfig, type TestProjectConfiguration } from "vitest/config";
 import { bundledWorker } from "./test/support/bundle.ts";
@@ -8,6 +9,9 @@ Object.assign(process.env, { WRANGLER_SEND_METRICS: "false", CLOUDFLARE_CF_FETCH
 /** Tests in these folders run on plain Node, and may start a server. All others run inside the Workers runtime. */
 const ON_NODE = ["test/{domain,cli,faults,http,bench}/**/*.test.ts"];
 const SOAK_IN_WORKERS = "test/soak/**/*.workers.test.ts";
+
+/** These only catch hangs: no test asserts on time, and a busy machine must not fail one. */
+const TIMEOUTS = { testTimeout: 120_000, hookTimeout: 180_000 };
 
 const workers = () =>
   cloudflareTest(async () => ({
@@ -22,21 +26,24 @@ const workers = () =>
   }));
 
 const inWorkers = (name: string, include: string[], exclude: string[] = []): TestProjectConfiguration => ({
-  extends: true,
   plugins: [bundledWorker(), workers()],
-  test: { name, include, exclude, setupFiles: ["test/support/migrate.ts"] },
+  test: {
+    ...TIMEOUTS,
+    name,
+    include,
+    exclude,
+    setupFiles: ["test/support/remember-worker.ts", "test/support/migrate.ts"],
+  },
 });
 
 const onNode = (name: string, include: string[], exclude: string[] = []): TestProjectConfiguration => ({
-  extends: true,
-  test: { name, include, exclude },
+  test: { ...TIMEOUTS, name, include, exclude },
 });
 
 export default defineConfig({
   test: {
-    // These only catch hangs: no test asserts on time, and a busy machine must not fail one.
-    testTimeout: 120_000,
-    hookTimeout: 180_000,
+    // Many tests wait for a server's alarms and queues, which leaves a core free.
+    maxWorkers: availableParallelism() + 1,
     // `npm test` runs the first two, and `npm run test:soak` the others.
     projects: [
       inWorkers("workers", ["test/**/*.test.{ts,tsx}"], [...ON_NODE, "test/soak/**"]),

@@ -19,7 +19,11 @@ export async function startProduction(site: LocalSite, options: ProductionOption
     new Wrangler(site.configFile).run("deploy", "--dry-run", TSCONFIG_FLAG, `--outdir=${bundle}`),
     migrate(site),
   ]);
+  return serveBundle(site, bundle, options);
+}
 
+/** Serves the `worker.js` in the folder `bundle`, on databases that are already migrated. */
+export async function serveBundle(site: LocalSite, bundle: string, options: ProductionOptions): Promise<Miniflare> {
   const { unstable_getMiniflareWorkerOptions } = await wranglerApi();
   const { workerOptions } = unstable_getMiniflareWorkerOptions(site.configFile);
   const { assets, modulesRules: _, ...worker } = workerOptions as V4WorkerOptionsShape & typeof workerOptions;

@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
-import { settle, site } from "../support/site.ts";
+import { settle, site, stopClock } from "../support/site.ts";
+
+stopClock();
 
 test("a vote moves a post up its feed, and shows as the voter's own at once", async () => {
   const { name, founder } = await site.subreddit();

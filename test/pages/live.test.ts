@@ -2,7 +2,7 @@ import { expect, onTestFinished, test, vi } from "vitest";
 import { SOCKETS_PER_ADDRESS, SOCKETS_PER_POST } from "../../src/domain/live.ts";
 import { ago } from "../support/api.ts";
 import { env, evictDurableObject, runInDurableObject, SELF } from "../support/runtime.ts";
-import { settle, site } from "../support/site.ts";
+import { runAlarms, site } from "../support/site.ts";
 
 const UPGRADE = { upgrade: "websocket" };
 
@@ -68,7 +68,7 @@ test("a write that changes nothing visible sends no frame", async () => {
   const [{ next }, voter] = [await listen(post_id), await site.account()];
   const votes = [1, 0].map((value) => ({ item_id: comment_id, item_type: "comment", value }));
   await site.ok("POST", "/votes", voter, { votes });
-  await settle();
+  await runAlarms(env.ACCOUNT_SHARD);
   await site.vote(voter, post_id, 1);
   expect((await next()).scores).toEqual({ [post_id]: 2 });
 });

@@ -1,7 +1,9 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { env } from "../support/runtime.ts";
-import { settle, site } from "../support/site.ts";
+import { settle, site, stopClock } from "../support/site.ts";
 import { open } from "./browser.ts";
+
+stopClock();
 
 const down = () => {
   throw new Error("down");

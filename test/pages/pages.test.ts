@@ -1,8 +1,10 @@
 import { parseAtomFeed } from "feedsmith";
 import { expect, test } from "vitest";
 import { ago } from "../support/api.ts";
-import { settle, site } from "../support/site.ts";
+import { settle, site, stopClock } from "../support/site.ts";
 import { open } from "./browser.ts";
+
+stopClock();
 
 const pressed = (html) =>
   [...html.matchAll(/name="(\d+)" value="0" aria-label="(\w+)" aria-pressed="true"/g)]

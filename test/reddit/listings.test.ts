@@ -4,7 +4,9 @@ import { rankingObject } from "../../src/durable-objects/ranking/client.ts";
 import { ago } from "../support/api.ts";
 import { allIds, childrenOf, get, ids } from "../support/reddit.ts";
 import { env, evictDurableObject } from "../support/runtime.ts";
-import { settle, site } from "../support/site.ts";
+import { settle, site, stopClock } from "../support/site.ts";
+
+stopClock();
 
 async function subredditOf(threads) {
   const made = await site.subreddit();

@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
 import { ago, unique } from "../support/api.ts";
 import { childrenOf, get, post } from "../support/reddit.ts";
-import { settle, site } from "../support/site.ts";
+import { settle, site, stopClock } from "../support/site.ts";
+
+stopClock();
 
 /** `parentOf` gives the index of each comment's parent, or null. */
 async function threadOf(size, parentOf) {

@@ -1,7 +1,9 @@
 import { expect, test } from "vitest";
 import { unique } from "../support/api.ts";
 import { childrenOf, errorCode, get, ids, post } from "../support/reddit.ts";
-import { settle, site } from "../support/site.ts";
+import { settle, settleFully, site, stopClock } from "../support/site.ts";
+
+stopClock();
 
 const logIn = (fields) => post("/api/v1/access_token", null, fields);
 const submit = (who, sr, fields = {}) =>
@@ -157,7 +159,6 @@ test("only a moderator removes, approves, locks and bans", async () => {
   expect(await banned({ user: founder.username })).toEqual([]);
 
   await post("/api/lock", founder, { id });
-  await expect
-    .poll(async () => errorCode(await reply(bystander, id)), { timeout: 30_000, interval: 1000 })
-    .toBe("THREAD_LOCKED");
+  await settleFully();
+  expect(errorCode(await reply(bystander, id))).toBe("THREAD_LOCKED");
 });

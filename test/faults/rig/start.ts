@@ -2,10 +2,10 @@ import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { freePort, HOST } from "../../../cli/local/ports.ts";
-import { startProduction } from "../../../cli/local/production.ts";
 import { packagePath } from "../../../cli/package-path.ts";
 import { forLocalUse, readSettings, writeSettings } from "../../../cli/settings.ts";
 import { clientOf } from "../../support/api.ts";
+import { serveQuickly } from "../../support/quick-serve.ts";
 import type { Commands } from "./worker.ts";
 
 /** In memory where the system allows: waiting for the disk would triple the time of a run. */
@@ -23,7 +23,7 @@ export async function startRig(vars: Record<string, string> = {}, fillState?: (s
   };
   await fillState?.(state);
   const configFile = writeSettings(settings, state);
-  const runtime = await startProduction({ url, state, configFile, settings, secrets }, { port, state });
+  const runtime = await serveQuickly({ url, state, configFile, settings, secrets }, { port, state });
   await runtime.ready;
 
   const command =
