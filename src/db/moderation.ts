@@ -1,19 +1,70 @@
-import { and, asc, eq, gt, sql } from "drizzle-orm";
-import { nameKey } from "../domain/community.ts";
+import { and, asc, eq, gt, type SQL, sql } from "drizzle-orm";
+import { ALL, nameKey } from "../domain/community.ts";
+import { type Actor, MAX_MODERATORS } from "../domain/permissions.ts";
+import { beingDeleted, writeIf } from "./conditions.ts";
 import { query } from "./connect.ts";
 import { copyDue, type CopyDue } from "./copies.ts";
-import { bans, copiesDue, moderators, usernames } from "./schema.ts";
-import { reviseCharter } from "./subreddits.ts";
+import { bans, copiesDue, moderators, subreddits, usernames } from "./schema.ts";
+import { type CharterChanges, reviseCharter } from "./subreddits.ts";
 
-export function setModerator(name: string, accountId: number, appointed: boolean): Promise<CopyDue> {
+// Each write repeats, as its condition, the rules of domain/permissions.ts that a concurrent write could break. It gives
+// null if the condition no longer holds.
+
+const appointedAt = (subreddit: string, account: number | null): SQL =>
+  sql`(SELECT since FROM ${moderators} WHERE subreddit = ${subreddit} AND account_id = ${account})`;
+
+const teamSize = (subreddit: string): SQL => sql`(SELECT count(*) FROM ${moderators} WHERE subreddit = ${subreddit})`;
+
+const moderates = ({ role, id }: Actor, subreddit: string): SQL =>
+  role === "operator" ? sql`true` : sql`${appointedAt(subreddit, id)} IS NOT NULL`;
+
+/** `expected` holds the settings that must still be as they were read. */
+export function saveSettings(
+  by: Actor,
+  name: string,
+  changes: CharterChanges,
+  expected: CharterChanges,
+): Promise<CopyDue | null> {
+  const same = Object.entries(expected).map(([key, value]) => eq(subreddits[key as keyof CharterChanges], value));
+  return reviseCharter(name, changes, sql.join([moderates(by, nameKey(name)), ...same], sql` AND `));
+}
+
+export function addModerator(by: Actor, name: string, accountId: number): Promise<CopyDue | null> {
   const subreddit = nameKey(name);
+  const allowed = sql`${moderates(by, subreddit)} AND ${teamSize(subreddit)} < ${MAX_MODERATORS}
+    AND NOT ${beingDeleted(accountId)}
+    AND NOT EXISTS (SELECT 1 FROM ${bans} WHERE subreddit = ${subreddit} AND account_id = ${accountId} AND active)`;
   // Later than every sitting moderator, even if the clock has not moved.
   const since = sql`(SELECT max(${Date.now()}, coalesce(max(since), 0) + 1) FROM ${moderators} WHERE subreddit = ${subreddit})`;
-  return reviseCharter(name, {}, (db) => [
-    appointed
-      ? db.insert(moderators).values({ subreddit, accountId, since }).onConflictDoNothing()
-      : db.delete(moderators).where(and(eq(moderators.subreddit, subreddit), eq(moderators.accountId, accountId))),
+  return reviseCharter(name, {}, allowed, (db) => [
+    db.insert(moderators).values({ subreddit, accountId, since }).onConflictDoNothing(),
   ]);
+}
+
+export function removeModerator(by: Actor, name: string, accountId: number): Promise<CopyDue | null> {
+  const subreddit = nameKey(name);
+  const allowed =
+    by.role === "operator"
+      ? sql`true`
+      : sql`${appointedAt(subreddit, by.id)} <= ${appointedAt(subreddit, accountId)} AND ${teamSize(subreddit)} > 1`;
+  return reviseCharter(name, {}, allowed, (db) => [
+    db.delete(moderators).where(and(eq(moderators.subreddit, subreddit), eq(moderators.accountId, accountId))),
+  ]);
+}
+
+/** From now on the account cannot become a moderator. The row is inactive and of version 0, so no shard needs a copy. */
+export async function markBeingDeleted(accountId: number): Promise<void> {
+  const since = Date.now();
+  await query((db) =>
+    db
+      .insert(bans)
+      .values({ subreddit: ALL, accountId, active: false, since, version: 0 })
+      .onConflictDoUpdate({ target: [bans.subreddit, bans.accountId], set: { since } }),
+  );
+}
+
+export async function isBeingDeleted(accountId: number): Promise<boolean> {
+  return (await query((db) => db.all(sql`SELECT 1 WHERE ${beingDeleted(accountId)}`))).length > 0;
 }
 
 export async function moderatedBy(accountId: number): Promise<string[]> {
@@ -21,22 +72,21 @@ export async function moderatedBy(accountId: number): Promise<string[]> {
   return rows.map(({ subreddit }) => subreddit);
 }
 
-export async function setBan(name: string, accountId: number, active: boolean): Promise<CopyDue> {
-  const due = copyDue("ban", nameKey(name), accountId);
-  const since = Date.now();
-  await query((db) =>
-    db.batch([
-      db
-        .insert(bans)
-        .values({ subreddit: due.subreddit, accountId, active, since })
-        .onConflictDoUpdate({
-          target: [bans.subreddit, bans.accountId],
-          set: { active, since, version: sql`version + 1` },
-        }),
-      db.insert(copiesDue).values(due),
-    ]),
-  );
-  return due;
+export async function setBan(by: Actor, name: string, accountId: number, active: boolean): Promise<CopyDue | null> {
+  const [subreddit, since] = [nameKey(name), Date.now()];
+  const due = copyDue("ban", subreddit, accountId);
+  const bannable = active ? sql`${appointedAt(subreddit, accountId)} IS NULL` : sql`true`;
+  const written = await writeIf(subreddit, sql`${moderates(by, subreddit)} AND ${bannable}`, (db) => [
+    db
+      .insert(bans)
+      .values({ subreddit, accountId, active, since })
+      .onConflictDoUpdate({
+        target: [bans.subreddit, bans.accountId],
+        set: { active, since, version: sql`version + 1` },
+      }),
+    db.insert(copiesDue).values(due),
+  ]);
+  return written ? due : null;
 }
 
 export function readBan(name: string, accountId: number): Promise<typeof bans.$inferSelect | undefined> {

@@ -1,7 +1,9 @@
-import { and, asc, desc, eq, inArray, lte, sql } from "drizzle-orm";
+import { and, asc, desc, eq, inArray, lte, type SQL, sql } from "drizzle-orm";
 import type { BatchItem } from "drizzle-orm/batch";
 import { type Charter, nameKey } from "../domain/community.ts";
+import { Refusal } from "../domain/errors.ts";
 import type { Position } from "../domain/ranking.ts";
+import { beingDeleted, failedPrecondition, precondition, writeIf } from "./conditions.ts";
 import { type Database, databaseCount, isUniqueViolation, oneOf, query, write } from "./connect.ts";
 import { copyDue, type CopyDue } from "./copies.ts";
 import { copiesDue, moderators, subreddits, usernames } from "./schema.ts";
@@ -40,34 +42,37 @@ export function insertSubreddit(name: string, description: string, founder: numb
         db.insert(copiesDue).values(due),
         ...(founder === null
           ? []
-          : [db.insert(moderators).values({ subreddit: key, accountId: founder, since: createdAt })]),
+          : [
+              precondition(db, key, sql`NOT ${beingDeleted(founder)}`),
+              db.insert(moderators).values({ subreddit: key, accountId: founder, since: createdAt }),
+            ]),
       ]);
       return due;
     } catch (error) {
       if (isUniqueViolation(error)) return null;
+      if (failedPrecondition(error)) throw new Refusal("conflict", "your account is being deleted");
       throw error;
     }
   });
 }
 
-/** Raises the charter's version in one transaction with the change and with any statements that go with it. */
+/** If `condition` holds, raises the charter's version in one transaction with the change and the statements alongside. */
 export async function reviseCharter(
   name: string,
   changes: CharterChanges,
+  condition: SQL,
   alongside: (db: Database) => BatchItem<"sqlite">[] = () => [],
-): Promise<CopyDue> {
+): Promise<CopyDue | null> {
   const due = copyDue("charter", nameKey(name));
-  await query((db) =>
-    db.batch([
-      db
-        .update(subreddits)
-        .set({ ...changes, version: sql`version + 1` })
-        .where(eq(subreddits.key, due.subreddit)),
-      db.insert(copiesDue).values(due),
-      ...alongside(db),
-    ]),
-  );
-  return due;
+  const written = await writeIf(due.subreddit, condition, (db) => [
+    db
+      .update(subreddits)
+      .set({ ...changes, version: sql`version + 1` })
+      .where(eq(subreddits.key, due.subreddit)),
+    db.insert(copiesDue).values(due),
+    ...alongside(db),
+  ]);
+  return written ? due : null;
 }
 
 export function findSubreddits(names: string[]): Promise<SubredditRow[]> {

@@ -1,9 +1,60 @@
-import { type Actor, actorIn, ANONYMOUS, OPERATOR } from "../domain/permissions.ts";
-import { freshCommunity } from "../durable-objects/ranking/communities.ts";
-import { type Caller, isOperator } from "./caller.ts";
+import { readCharter } from "../db/subreddits.ts";
+import type { Charter } from "../domain/community.ts";
+import { accepted, isUnavailable, noSuchSubreddit } from "../domain/errors.ts";
+import { type ItemRef, THE_POST } from "../domain/ids.ts";
+import { type Actor, actorIn, ANONYMOUS, authorize, OPERATOR } from "../domain/permissions.ts";
+import { feedScope, threadScope } from "../durable-objects/account-shard/recent-writes.ts";
+import { communityOf, freshCommunity } from "../durable-objects/ranking/communities.ts";
+import { inTime, LOOKUP_PATIENCE } from "../platform/concurrency.ts";
+import { permit } from "./accounts/permit.ts";
+import { type Caller, isOperator, tokenOf } from "./caller.ts";
+import { headOf } from "./items/refs.ts";
+import { viewerOf } from "./viewer.ts";
+
+// Turns a caller into the Actor that domain/permissions.ts judges. Votes, posts and comments get theirs in the account's
+// shard, which already holds all that it takes.
 
 /** The actor behind a read, given its `viewerOf`. This calls the ranking, so ask only when the answer matters. */
 export async function readerIn(caller: Caller, viewer: { id: number } | null, subreddit: string): Promise<Actor> {
   if (viewer) return actorIn(await freshCommunity(subreddit), viewer.id);
   return isOperator(caller) ? OPERATOR : ANONYMOUS;
+}
+
+export interface Moderating {
+  actor: Actor;
+  charter: Charter;
+}
+
+/** Asks D1 rather than a copy, so that a moderator who is dismissed loses the power at once. */
+export async function requireModerator(caller: Caller, name: string, scopes: string[] = []): Promise<Moderating> {
+  const account = isOperator(caller) ? null : await permit(caller, scopes);
+  const charter = accepted((await readCharter(name)) ?? noSuchSubreddit(name.slice(0, 30)));
+  const actor = account ? actorIn(charter, account.id) : OPERATOR;
+  accepted(authorize(actor, "moderate", { community: charter }));
+  return { actor, charter };
+}
+
+/** Where the item shows. The token is checked first, so that a bad one is refused as such whatever the item. */
+async function locate(caller: Caller, ref: ItemRef): Promise<{ subreddit: string; scopes: string[] }> {
+  tokenOf(caller);
+  await viewerOf(caller);
+  const { subreddit } = await headOf(ref);
+  return { subreddit, scopes: [threadScope(ref.post), ...(ref.item === THE_POST ? [feedScope(subreddit)] : [])] };
+}
+
+export async function requireItemModerator(caller: Caller, ref: ItemRef): Promise<Actor> {
+  const { subreddit, scopes } = await locate(caller, ref);
+  return (await requireModerator(caller, subreddit, scopes)).actor;
+}
+
+/** The actor behind an edit or a delete. These need no D1, and while the ranking is down a moderator acts as a member. */
+export async function writerOn(caller: Caller, ref: ItemRef): Promise<Actor> {
+  const { subreddit, scopes } = await locate(caller, ref);
+  const { id, banned } = await permit(caller, scopes, "CHANGES", { subreddit });
+  try {
+    return actorIn(await inTime(Promise.resolve(communityOf(subreddit)), subreddit, LOOKUP_PATIENCE), id, banned);
+  } catch (error) {
+    if (isUnavailable(error)) return actorIn(null, id, banned);
+    throw error;
+  }
 }

@@ -154,7 +154,7 @@ describe("moderators", () => {
     await moderate(post_id, "remove");
     expect(await site.ok("GET", `/posts/${post_id}`, founder)).toMatchObject({ state: "removed", title, body: "Text" });
     await settle();
-    for (const who of [null, member]) {
+    for (const who of [null, await site.account()]) {
       const hidden = {
         state: "removed",
         title: null,

@@ -52,10 +52,11 @@ test("changes that come together share a frame, and removed text is not in it", 
   const { founder, post_id, object } = await thread();
   const { comment_id } = await site.comment(founder, post_id);
   const [{ next }, item] = [await listen(post_id), Number(comment_id.slice(0, 16))];
+  const by = { role: "moderator", id: Number(founder.account_id), banned: false };
   await runInDurableObject(object, (post) => {
     for (const target of [item, 0]) {
-      post.change(target, { action: "edit", by: Number(founder.account_id), body: "Rude" });
-      post.change(target, { action: "remove" });
+      post.change(target, { action: "edit", by, body: "Rude" });
+      post.change(target, { action: "remove", by });
     }
   });
   const gone = { state: "removed", body: null, author: null };

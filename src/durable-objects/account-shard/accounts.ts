@@ -4,8 +4,9 @@ import { accountOfToken } from "../../domain/ids.ts";
 import { spend } from "../../domain/rate-limit.ts";
 import { SECOND } from "../../domain/time.ts";
 import { digest } from "../../platform/hashes.ts";
-import { type LimitName, rateLimit } from "../../platform/settings.ts";
+import type { LimitName } from "../../platform/settings.ts";
 import type { Sql } from "../shared/sql.ts";
+import { limitFor } from "./throttles.ts";
 
 const MAX_SESSIONS = 100;
 /** An idle object loses its memory after this long, so a bucket that refills sooner need not be stored. */
@@ -107,8 +108,8 @@ export class Accounts {
     this.#forgetToken(id);
   }
 
-  charge(account: Account, limit: LimitName, now: number): Refused | null {
-    const fullAt = spend(rateLimit(limit), account.buckets[limit] ?? 0, now);
+  charge(account: Account, limit: LimitName, now: number, cost = 1): Refused | null {
+    const fullAt = spend(limitFor(limit, cost), account.buckets[limit] ?? 0, now);
     if (isRefused(fullAt)) return fullAt;
     account.buckets[limit] = fullAt;
     if (fullAt - now > HIBERNATION) this.save(account);

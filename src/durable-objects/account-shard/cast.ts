@@ -2,7 +2,7 @@ import { nameKey } from "../../domain/community.ts";
 import { BAD_TOKEN, isRefused, type Refused } from "../../domain/errors.ts";
 import type { ItemRef } from "../../domain/ids.ts";
 import type { Origin, Stamp } from "../../domain/integrity/standing.ts";
-import { refuseVote } from "../../domain/permissions.ts";
+import { actorIn, authorize } from "../../domain/permissions.ts";
 import type { VoteValue } from "../../domain/vote.ts";
 import { siteState } from "../ranking/communities.ts";
 import type { GroupCommit } from "./group-commit.ts";
@@ -53,7 +53,7 @@ function cast(store: ShardStore, ballot: Ballot, { targets, siteSince, owed, now
   const { community } = target;
   const subreddit = nameKey(community.name);
   const membership = store.memberships.find(account.id, subreddit);
-  const refused = refuseVote(target, membership);
+  const refused = authorize(actorIn(community, account.id, membership.banned), "vote", target);
   if (refused) return refused;
   const held = store.votes.find(account.id, ballot);
   // With no row the post may still count an old vote that has left the shard, so even a 0 is sent.

@@ -59,7 +59,8 @@ export function subscribe(
   now: number,
 ): Refused | null {
   const membership = store.memberships.find(account.id, subreddit);
-  if (joins === (membership.since !== null)) return null;
+  // Leaving always leaves a row, which tells a founder's late join that it has been overruled.
+  if (joins === (membership.since !== null) && membership !== STRANGER) return null;
   if (joins && store.memberships.subscriptions(account.id).length >= MAX_SUBSCRIPTIONS) return TOO_MANY_SUBSCRIPTIONS;
   store.memberships.change(account.id, subreddit, membership, { since: joins ? now : null, vouched: false });
   account.subscriptionsVersion++;

@@ -1,8 +1,10 @@
 import { DurableObject } from "cloudflare:workers";
+import { nameKey } from "../../domain/community.ts";
 import { BAD_TOKEN, noSuchItem, type Refused } from "../../domain/errors.ts";
 import { THE_POST } from "../../domain/ids.ts";
 import { SAMPLED_VOTES } from "../../domain/integrity/lockstep.ts";
 import type { KarmaUpdate } from "../../domain/letters.ts";
+import { type AccountActor, actorIn, authorize } from "../../domain/permissions.ts";
 import type { Env } from "../../env.ts";
 import type { LimitName } from "../../platform/settings.ts";
 import { runUpkeep } from "../shared/upkeep.ts";
@@ -13,6 +15,7 @@ import { beginAttempt, passAttempt } from "./credentials.ts";
 import { type Applicant, enrol, type Enrolled, subscribe } from "./enrol.ts";
 import { GroupCommit } from "./group-commit.ts";
 import { type Look, look, type Viewer } from "./look.ts";
+import { STRANGER } from "./memberships.ts";
 import { charterScope } from "./recent-writes.ts";
 import { relay, sendMemberCount } from "./relay.ts";
 import type { Failing } from "./retries.ts";
@@ -47,10 +50,19 @@ export class AccountShard extends DurableObject<Env> {
   }
 
   /** Authenticates and limits a change that is made elsewhere, and lets its author skip the caches of `scopes`. */
-  permit(token: string, limit: LimitName, scopes: string[]): Profile | Refused {
-    return this.#asAccount(token, (account, _, now) => {
-      this.#store.recentWrites.note(account.id, scopes, now);
-      return this.#store.accounts.charge(account, limit, now) ?? profileOf(account);
+  permit(
+    token: string,
+    limit: LimitName,
+    scopes: string[],
+    { subreddit, cost }: { subreddit?: string; cost?: number } = {},
+  ): AccountActor | Refused {
+    const store = this.#store;
+    const account = store.accounts.authenticate(token);
+    if (!account) return BAD_TOKEN;
+    const banned = subreddit !== undefined && store.memberships.find(account.id, nameKey(subreddit)).banned;
+    return store.write((_, now) => {
+      store.recentWrites.note(account.id, scopes, now);
+      return store.accounts.charge(account, limit, now, cost) ?? actorIn(null, account.id, banned);
     });
   }
 
@@ -90,11 +102,11 @@ export class AccountShard extends DurableObject<Env> {
   }
 
   logOut(token: string): Refused | void {
-    return this.#asAccount(token, ({ id }) => this.#store.accounts.endSession(id, token));
+    return this.#asAccount(token, "manageAccount", ({ id }) => this.#store.accounts.endSession(id, token));
   }
 
   passChallenge(token: string): Refused | void {
-    return this.#asAccount(token, (account) => clearChallenge(this.#store, account));
+    return this.#asAccount(token, "manageAccount", (account) => clearChallenge(this.#store, account));
   }
 
   issueToken(id: number): string | Refused {
@@ -106,7 +118,7 @@ export class AccountShard extends DurableObject<Env> {
   }
 
   setPassword(token: string, address: string | null, passwordHash: string): Refused | void {
-    return this.#asAccount(token, (account) => {
+    return this.#asAccount(token, "manageAccount", (account) => {
       passAttempt(this.#store, account.id, address);
       this.#store.accounts.save(Object.assign(account, { passwordHash }));
       this.#store.accounts.endSessions(account.id, token);
@@ -114,7 +126,7 @@ export class AccountShard extends DurableObject<Env> {
   }
 
   deleteAccount(token: string): Refused | void {
-    return this.#asAccount(token, (account, owed) => {
+    return this.#asAccount(token, "manageAccount", (account, owed) => {
       this.#store.accounts.save(Object.assign(account, { deleted: true, passwordHash: null }));
       this.#store.accounts.endSessions(account.id, null);
       this.#store.memberships.leaveAll(account.id);
@@ -150,15 +162,19 @@ export class AccountShard extends DurableObject<Env> {
 
   async subscribe(token: string, subreddit: string, joins: boolean): Promise<Refused | null> {
     const store = this.#store;
-    const refused = this.#asAccount(token, (account, _, now) => {
+    const refused = this.#asAccount(token, "subscribe", (account, _, now) => {
       store.recentWrites.note(account.id, [charterScope(subreddit)], now);
       return store.accounts.charge(account, "CHANGES", now) ?? subscribe(store, account, subreddit, joins, now);
     });
     return refused ?? this.#showMembers(subreddit);
   }
 
+  /** It may come late or twice, so it yields to any membership row, such as the one that leaving writes. */
   async joinFounder(id: number, subreddit: string): Promise<void> {
-    this.#onAccount(id, (account, now) => subscribe(this.#store, account, subreddit, true, now));
+    this.#onAccount(id, (account, now) => {
+      if (this.#store.memberships.find(id, subreddit) === STRANGER)
+        subscribe(this.#store, account, subreddit, true, now);
+    });
     await this.#showMembers(subreddit);
   }
 
@@ -211,9 +227,14 @@ export class AccountShard extends DurableObject<Env> {
     return null;
   }
 
-  #asAccount<Result>(token: string, work: (account: Account, owed: Task[], now: number) => Result): Result | Refused {
+  #asAccount<Result>(
+    token: string,
+    verb: "manageAccount" | "subscribe",
+    work: (account: Account, owed: Task[], now: number) => Result,
+  ): Result | Refused {
     const account = this.#store.accounts.authenticate(token);
-    return account ? this.#store.write((owed, now) => work(account, owed, now)) : BAD_TOKEN;
+    if (!account) return BAD_TOKEN;
+    return authorize(actorIn(null, account.id), verb, {}) ?? this.#store.write((owed, now) => work(account, owed, now));
   }
 
   #onAccount<Result>(id: number, work: (account: Account, now: number) => Result): Result | Refused {

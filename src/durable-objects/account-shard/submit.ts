@@ -4,7 +4,7 @@ import { asRefused, BAD_TOKEN, isRefused, type Refused } from "../../domain/erro
 import { type ItemRef, THE_POST, timeOf } from "../../domain/ids.ts";
 import type { Origin } from "../../domain/integrity/standing.ts";
 import type { Letter } from "../../domain/letters.ts";
-import { refusePost, refuseReply, type Target } from "../../domain/permissions.ts";
+import { actorIn, authorize } from "../../domain/permissions.ts";
 import { inTime, LOOKUP_PATIENCE } from "../../platform/concurrency.ts";
 import { communityOf, siteState } from "../ranking/communities.ts";
 import { tryPublish } from "../ranking/publish.ts";
@@ -14,7 +14,7 @@ import { findReceipt, type Once, saveReceipt } from "./receipts.ts";
 import { feedScope, threadScope } from "./recent-writes.ts";
 import { takePart } from "./standing.ts";
 import type { ShardStore } from "./store.ts";
-import { findTargets } from "./targets.ts";
+import { findTargets, type Target } from "./targets.ts";
 import { ofKind, type Task } from "./tasks.ts";
 
 export type Draft =
@@ -97,10 +97,13 @@ function create(
   const { community } = aim;
   const subreddit = nameKey(community.name);
   const membership = store.memberships.find(account.id, subreddit);
+  const actor = actorIn(community, account.id, membership.banned);
   // The key is checked again because a twin may have come in while the targets were being found.
   const answer =
     repeatOf(store, account, submission, now) ??
-    ("post" in aim ? refuseReply(aim, membership) : refusePost(community, membership));
+    ("post" in aim
+      ? authorize(actor, "reply", aim)
+      : authorize(actor, "post", { community, joined: membership.since !== null }));
   if (answer) return answer;
 
   const submitted = compose(store, account, submission.draft, aim, now);

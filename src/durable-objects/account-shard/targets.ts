@@ -3,7 +3,7 @@ import type { Community } from "../../domain/community.ts";
 import { asRefused, noSuchItem, type Refused } from "../../domain/errors.ts";
 import { formatRef, type ItemRef, kindOf, THE_POST } from "../../domain/ids.ts";
 import type { PostHead } from "../../domain/letters.ts";
-import type { CommentHead, Target } from "../../domain/permissions.ts";
+import type { CommentHead, OnItem } from "../../domain/permissions.ts";
 import { MINUTE } from "../../domain/time.ts";
 import { inTime, LOOKUP_PATIENCE } from "../../platform/concurrency.ts";
 import { postObject } from "../post/client.ts";
@@ -15,6 +15,9 @@ const HEAD_LIFETIME = MINUTE;
 
 const postHeads = new LRUCache<number, PostHead & { at: number }>({ max: 20_000 });
 const commentHeads = new LRUCache<string, CommentHead & { guard: number }>({ max: 30_000 });
+
+/** What a vote or a reply is aimed at. */
+export type Target = OnItem & { community: Community };
 
 export type Targets = (ref: ItemRef) => Target | Refused;
 

@@ -7,7 +7,14 @@ import type { PostStore } from "./store.ts";
 
 type Item = Pick<Counted, "item" | "ledger">;
 
-export type LoggedDecision = Decision & { at: number };
+export interface LoggedDecision {
+  action: Decision["action"];
+  /** The case, if it was a verdict. */
+  number?: number;
+  /** The moderator's account, or null for the operator. */
+  by: number | null;
+  at: number;
+}
 
 export function rulingsOf(store: PostStore, { item, ledger }: Item): Rulings {
   const row =
@@ -23,7 +30,9 @@ export function saveRulings(store: PostStore, { item, ledger }: Item, rulings: R
 }
 
 /** Decisions share the votes' arrival numbers, and like votes are never changed or deleted. */
-export function logDecision(store: PostStore, item: number, decision: LoggedDecision): void {
+export function logDecision(store: PostStore, item: number, made: Decision & { at: number }): void {
+  const { action, by, at } = made;
+  const decision: LoggedDecision = { action, ...("number" in made && { number: made.number }), by: by.id, at };
   const arrival = `${++store.progress.value.logged}`.padStart(12, "0");
   store.sql.run("INSERT INTO facts VALUES (?, ?)", `decision:${item}:${arrival}`, JSON.stringify(decision));
 }
@@ -38,4 +47,13 @@ export function decisionsOn(store: PostStore, item: number, limit: number): Logg
 export function ruledItems(store: PostStore): number[] {
   const rows = store.sql.all<{ name: string }>("SELECT name FROM facts WHERE name > 'rulings:' AND name < 'rulings;'");
   return rows.map(({ name }) => Number(name.split(":")[1]));
+}
+
+/** Whether it was the operator who removed the item. A removal without this row is a moderator's. */
+export const isTakenDown = (store: PostStore, item: number): boolean =>
+  store.sql.first("SELECT 1 FROM facts WHERE name = ?", `takedown:${item}`) !== undefined;
+
+export function setTakenDown(store: PostStore, item: number, takenDown: boolean): void {
+  const statement = takenDown ? "INSERT OR IGNORE INTO facts VALUES (?, 'true')" : "DELETE FROM facts WHERE name = ?";
+  store.sql.run(statement, `takedown:${item}`);
 }

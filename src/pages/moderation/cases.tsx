@@ -97,7 +97,9 @@ function Verdict({ found }: { found: CaseDetail }): JSX.Element {
       <small>{effect}</small>
     </div>
   );
-  const [onCase, onItem] = [`/app/cases/${found.case_id}`, `/app/approval/${found.item_id}`];
+  const onCase = (verdict: string): string =>
+    withQuery(`/app/cases/${found.case_id}/${verdict}`, { expected_state: found.state });
+  const onItem = `/app/approval/${found.item_id}`;
   return (
     <section>
       <h2>Your verdict</h2>
@@ -105,10 +107,10 @@ function Verdict({ found }: { found: CaseDetail }): JSX.Element {
       <div class="verdicts">
         {found.state === "open"
           ? [
-              choice(`${onCase}/confirm`, "button danger", "Confirm", "It is a brigade. Void its votes."),
-              choice(`${onCase}/dismiss`, "button", "Dismiss", "They are real people. Count them in full."),
+              choice(onCase("confirm"), "button danger", "Confirm", "It is a brigade. Void its votes."),
+              choice(onCase("dismiss"), "button", "Dismiss", "They are real people. Count them in full."),
             ]
-          : choice(`${onCase}/reopen`, "button", "Undo", "Open the case again.")}
+          : choice(onCase("reopen"), "button", "Undo", "Open the case again.")}
         {found.approved
           ? choice(`${onItem}/withdraw`, "button", "Withdraw approval", "Bring back its caps and its open cases.")
           : choice(`${onItem}/give`, "button", `Approve the ${found.item_type}`, "Lift its caps and its open cases.")}

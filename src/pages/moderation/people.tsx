@@ -45,7 +45,7 @@ export function bansPage(name: string, { bans, next_cursor: cursor }: Bans, draf
       path={path}
       draft={draft}
       verb="Ban"
-      lead="A banned account can read, but not post, comment or vote here."
+      lead="A banned account can read, but not post, comment, edit or vote here."
     />,
     <div class="card" data-list>
       {bans.map(({ username, since }) => (

@@ -24,7 +24,8 @@ function RuleFields({ slot, draft }: { slot: string; draft: Draft }): JSX.Elemen
   );
 }
 
-export function communitySettingsPage(charter: Charter, saved: boolean, typed: Draft): Page {
+/** `seen` holds hidden fields, by which a save tells what this form changed. */
+export function communitySettingsPage(charter: Charter, seen: Draft["fields"], saved: boolean, typed: Draft): Page {
   const { name, description, posting, packs, rules } = charter;
   const stored = rules.flatMap(({ title, text }, index) => [
     [`${RULE_SLOTS[index]}.title`, title],
@@ -39,6 +40,9 @@ export function communitySettingsPage(charter: Charter, saved: boolean, typed: D
     <div class="card sheet">
       {saved && <Saved>The settings are saved.</Saved>}
       <Form action={moderationPath(name, "settings")} draft={draft}>
+        {Object.entries(seen).map(([field, value]) => (
+          <input type="hidden" name={field} value={value} />
+        ))}
         <Field name="description" label="Description" draft={draft} rows={3} />
         <Choice
           name="posting"

@@ -81,7 +81,9 @@ export function FullPost(props: { post: PostView; isAuthor: boolean; moderates: 
           <a class="discuss" href={`${post.permalink}#comments`} data-comment-count>
             {counted(post.num_comments, "comment")}
           </a>
-          {props.isAuthor && <AuthorTools id={id} item={post} editable={post.kind === "text"} />}
+          {props.isAuthor && (
+            <AuthorTools id={id} item={post} editable={post.kind === "text" && (!post.locked || props.moderates)} />
+          )}
           {props.moderates && <ModeratorTools id={id} item={post} />}
         </div>
       </div>

@@ -5,8 +5,9 @@ import { listSubscriptions, readMe } from "../../services/accounts/profiles.ts";
 import { changePassword, logIn, logOut } from "../../services/accounts/sessions.ts";
 import { answerOf, callerOf } from "../caller.ts";
 import { DONE, ERRORS, json, jsonBody, router, SIGNED_IN } from "../contract.ts";
-import { AnyPassword, NewPassword, PageQuery, Username } from "../inputs.ts";
+import { AnyPassword, NewPassword, PageQuery } from "../inputs.ts";
 import { NewAccount, NextCursor, SubredditSummary, Token, User } from "../outputs.ts";
+import { NewUsername } from "../sign-up.ts";
 
 const tags = ["Accounts"];
 const Challenge = z.string().nullish().describe('From Turnstile, with the action "signup", if the site asks for one');
@@ -16,7 +17,7 @@ const create = createRoute({
   path: "/accounts",
   summary: "Sign up",
   tags,
-  request: { body: jsonBody(z.object({ username: Username, password: NewPassword, challenge: Challenge })) },
+  request: { body: jsonBody(z.object({ username: NewUsername, password: NewPassword, challenge: Challenge })) },
   responses: { 201: json(NewAccount, "The account, logged in"), ...ERRORS },
 });
 

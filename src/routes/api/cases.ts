@@ -73,9 +73,14 @@ const reading = {
   responses: { 200: json(CaseDetail, "The case"), ...ERRORS },
 };
 
+const ExpectedState = z
+  .enum(CASE_STATES)
+  .optional()
+  .describe("The state in which you read the case. If someone has since given another verdict, the answer is 409.");
+
 const judging = {
   method: "post" as const,
-  request: { params: IdParam },
+  request: { params: IdParam, query: z.object({ expected_state: ExpectedState }) },
   responses: { 200: json(Case, "The case. The item has been counted again."), ...ERRORS },
 };
 
@@ -105,7 +110,11 @@ for (const [root, access] of [
   for (const [verdict, summary] of Object.entries(SUMMARIES) as [Verdict, string][]) {
     caseRoutes.openapi(
       createRoute({ ...judging, ...access, path: `${root}/cases/{id}/${verdict}`, summary }),
-      async (c) => c.json(await judgeCase(callerOf(c), c.req.valid("param").id, verdict), 200),
+      async (c) =>
+        c.json(
+          await judgeCase(callerOf(c), c.req.valid("param").id, verdict, c.req.valid("query").expected_state),
+          200,
+        ),
     );
   }
 }

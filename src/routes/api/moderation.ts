@@ -50,7 +50,7 @@ export const moderationRoutes = router()
     doing(dismissModerator),
   )
   .openapi(
-    createRoute({ ...ban, method: "put", summary: "Ban an account from posting, commenting and voting" }),
+    createRoute({ ...ban, method: "put", summary: "Ban an account from posting, commenting, editing and voting" }),
     banning(true),
   )
   .openapi(createRoute({ ...ban, method: "delete", summary: "Lift a ban" }), banning(false))
@@ -65,5 +65,8 @@ export const moderationRoutes = router()
     approving(true),
   )
   .openapi(createRoute({ ...onItem, path: "/items/{id}/unapprove", summary: "Undo an approval" }), approving(false))
-  .openapi(createRoute({ ...onItem, path: "/items/{id}/lock", summary: "Stop replies and votes" }), moderating("lock"))
+  .openapi(
+    createRoute({ ...onItem, path: "/items/{id}/lock", summary: "Stop replies, edits and votes" }),
+    moderating("lock"),
+  )
   .openapi(createRoute({ ...onItem, path: "/items/{id}/unlock", summary: "Undo a lock" }), moderating("unlock"));

@@ -1,7 +1,7 @@
 import { createRoute, z } from "@hono/zod-openapi";
 import { createSubreddit } from "../../services/subreddits/create.ts";
-import { updateSubreddit } from "../../services/subreddits/moderators.ts";
 import { listSubreddits, readSubreddit } from "../../services/subreddits/read.ts";
+import { updateSubreddit } from "../../services/subreddits/settings.ts";
 import { setSubscribed } from "../../services/subreddits/subscribe.ts";
 import { callerOf } from "../caller.ts";
 import { ACCEPTED, ANYONE, ERRORS, json, jsonBody, MODERATOR, router, SIGNED_IN } from "../contract.ts";

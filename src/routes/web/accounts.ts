@@ -9,7 +9,8 @@ import { readMe } from "../../services/accounts/profiles.ts";
 import { changePassword, logIn, logOut } from "../../services/accounts/sessions.ts";
 import { challengeSiteKey, passChallenge } from "../../services/integrity/challenges.ts";
 import { answerOf } from "../caller.ts";
-import { AnyPassword, NewPassword, Username } from "../inputs.ts";
+import { AnyPassword, NewPassword } from "../inputs.ts";
+import { NewUsername } from "../sign-up.ts";
 import { BOTH, button, form, valid } from "./handlers.ts";
 import { endSession, localPath, startSession } from "./session.ts";
 
@@ -18,7 +19,7 @@ const ANSWER = "cf-turnstile-response";
 
 // A phone's keyboard adds a space after a word that it completes.
 const trimmed = z.string().trim();
-const NewAccount = z.object({ username: trimmed.pipe(Username), password: NewPassword });
+const NewAccount = z.object({ username: trimmed.pipe(NewUsername), password: NewPassword });
 const Credentials = z.object({ username: trimmed, password: AnyPassword });
 const Passwords = z.object({ current_password: AnyPassword, new_password: NewPassword });
 

@@ -11,7 +11,11 @@ import { PageQuery } from "../inputs.ts";
 import { button, page, valid } from "./handlers.ts";
 
 const CasesQuery = PageQuery.extend({ state: z.enum(CASE_STATES).optional() });
-const Judgement = z.object({ id: z.string(), verdict: z.enum(["confirm", "dismiss", "reopen"]) });
+const Judgement = z.object({
+  id: z.string(),
+  verdict: z.enum(["confirm", "dismiss", "reopen"]),
+  expected_state: z.enum(CASE_STATES).optional(),
+});
 
 // Each of these reads the items as a moderator only after a service has checked that the caller is one.
 
@@ -31,8 +35,8 @@ const one = page(async ({ c, caller }) => {
 });
 
 const judge = button(async ({ c, caller }) => {
-  const { id, verdict } = valid(Judgement, c.req.param());
-  await judgeCase(caller, id, verdict);
+  const { id, verdict, expected_state } = valid(Judgement, { ...c.req.query(), ...c.req.param() });
+  await judgeCase(caller, id, verdict, expected_state);
 });
 
 const approving = (approved: boolean): ReturnType<typeof button> =>

@@ -1,19 +1,16 @@
 import { Hono } from "hono";
 import { z } from "zod";
 import { MODERATOR_ACTIONS } from "../../domain/changes.ts";
+import { seniorityOf } from "../../domain/permissions.ts";
 import { bansPage, moderatorsPage } from "../../pages/moderation/people.tsx";
 import { communitySettingsPage, RULE_SLOTS } from "../../pages/moderation/settings.tsx";
 import { moderationPath } from "../../pages/paths.ts";
+import { type Moderating, requireModerator } from "../../services/access.ts";
 import { moderateItem } from "../../services/items/change.ts";
 import { refOf } from "../../services/items/refs.ts";
 import { listBans, setBanned } from "../../services/subreddits/bans.ts";
-import {
-  appointModerator,
-  dismissModerator,
-  type Moderating,
-  requireModerator,
-  updateSubreddit,
-} from "../../services/subreddits/moderators.ts";
+import { appointModerator, dismissModerator } from "../../services/subreddits/moderators.ts";
+import { fingerprintOf, SETTINGS, updateSubreddit } from "../../services/subreddits/settings.ts";
 import { Description, PageQuery, Rules } from "../inputs.ts";
 import { Packs, Posting } from "../outputs.ts";
 import { BOTH, button, form, valid, type Visit } from "./handlers.ts";
@@ -25,11 +22,23 @@ const nameIn = ({ c }: Visit): string => c.req.param("name") ?? "";
 const userIn = ({ c }: Visit): string => c.req.param("user") ?? "";
 const bareUser = (typed = ""): string => typed.trim().replace(/^\/?u\//i, "");
 
-const moderating = (visit: Visit): Promise<Moderating> => requireModerator(visit.caller, nameIn(visit), []);
+const moderating = (visit: Visit): Promise<Moderating> => requireModerator(visit.caller, nameIn(visit));
 
 const settings = form({
   async show(visit, draft) {
-    return communitySettingsPage((await moderating(visit)).charter, visit.c.req.query("saved") !== undefined, draft);
+    const { charter } = await moderating(visit);
+    // A form that comes back keeps what it first saw, but for a conflict that its moderator has now been told of.
+    const told = draft.refused?.refused === "conflict" && draft.refused.field;
+    const seen = SETTINGS.map((key) => [
+      `seen.${key}`,
+      (key !== told && draft.fields[`seen.${key}`]) || fingerprintOf(charter[key]),
+    ]);
+    return communitySettingsPage(
+      charter,
+      Object.fromEntries(seen),
+      visit.c.req.query("saved") !== undefined && !draft.refused,
+      draft,
+    );
   },
   async submit(visit, fields) {
     const typed = RULE_SLOTS.map((slot) => ({
@@ -40,7 +49,9 @@ const settings = form({
     // Empty slots keep their places while the rest are checked, so that a fault is named by its number on the form.
     const rules = typed.map((rule) => (isUsed(rule) ? rule : { title: "unused" }));
     const changes = valid(Settings, { ...fields, description: fields.description?.trim(), rules });
-    const { name } = await updateSubreddit(visit.caller, nameIn(visit), { ...changes, rules: typed.filter(isUsed) });
+    const wanted = { ...changes, rules: typed.filter(isUsed) };
+    const seen = Object.fromEntries(SETTINGS.map((key) => [key, fields[`seen.${key}`]]));
+    const { name } = await updateSubreddit(visit.caller, nameIn(visit), wanted, seen);
     return `${moderationPath(name, "settings")}?saved`;
   },
 });
@@ -59,8 +70,8 @@ const bans = form({
 
 const moderators = form({
   async show(visit, draft) {
-    const { charter, seniority } = await moderating(visit);
-    return moderatorsPage(charter, seniority, draft);
+    const { actor, charter } = await moderating(visit);
+    return moderatorsPage(charter, seniorityOf(charter, actor.id), draft);
   },
   async submit(visit, { username }) {
     await appointModerator(visit.caller, nameIn(visit), bareUser(username));
@@ -71,9 +82,11 @@ const moderators = form({
 const liftBan = button((visit) => setBanned(visit.caller, nameIn(visit), userIn(visit), false));
 
 const dismiss = button(async (visit) => {
-  const { charter, seniority } = await moderating(visit);
+  const { actor, charter } = await moderating(visit);
   await dismissModerator(visit.caller, nameIn(visit), userIn(visit));
-  return charter.moderators[seniority]?.username === userIn(visit) ? { to: `/r/${charter.name}` } : {};
+  return charter.moderators[seniorityOf(charter, actor.id)]?.username === userIn(visit)
+    ? { to: `/r/${charter.name}` }
+    : {};
 });
 
 const onItem = button(({ c, caller }) => {

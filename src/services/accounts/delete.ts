@@ -1,5 +1,6 @@
-import { moderatedBy, setModerator } from "../../db/moderation.ts";
+import { markBeingDeleted, moderatedBy, removeModerator } from "../../db/moderation.ts";
 import { accepted } from "../../domain/errors.ts";
+import { OPERATOR } from "../../domain/permissions.ts";
 import { shardOfAccount } from "../../durable-objects/account-shard/client.ts";
 import { type Caller, tokenOf } from "../caller.ts";
 import { sendCopy } from "../subreddits/copies.ts";
@@ -8,6 +9,11 @@ import { permit } from "./permit.ts";
 /** The shard goes last, since the token must still work if an earlier step has to be tried again. */
 export async function deleteAccount(caller: Caller): Promise<void> {
   const { id } = await permit(caller, []);
-  for (const subreddit of await moderatedBy(id)) await sendCopy(await setModerator(subreddit, id, false));
+  await markBeingDeleted(id);
+  for (const subreddit of await moderatedBy(id)) {
+    // As the operator, since even a subreddit's last moderator may delete their account.
+    const due = await removeModerator(OPERATOR, subreddit, id);
+    if (due) await sendCopy(due);
+  }
   accepted(await shardOfAccount(id).deleteAccount(tokenOf(caller)));
 }

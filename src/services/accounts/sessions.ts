@@ -4,6 +4,7 @@ import { shardOfAccount, shardOfToken } from "../../durable-objects/account-shar
 import { addressOf, type Caller, tokenOf } from "../caller.ts";
 import { accountNamed } from "./find.ts";
 import { hashPassword, passwordMatches } from "./passwords.ts";
+import { permit } from "./permit.ts";
 import { throttleAddress } from "./placement.ts";
 
 // Usernames are public, so an unknown one may be refused faster than a wrong password.
@@ -32,11 +33,13 @@ export async function logOut(caller: Caller): Promise<void> {
 export async function changePassword(caller: Caller, current: string | undefined, next: string): Promise<void> {
   const [token, address] = [tokenOf(caller), addressOf(caller)];
   const shard = shardOfToken(token);
-  const { id } = accepted(await shard.permit(token, "CHANGES", []));
+  const { id } = await permit(caller, []);
   const { passwordHash } = accepted(await shard.beginAttempt(id, address));
   if (passwordHash !== null && !(current !== undefined && passwordMatches(current, passwordHash))) {
     throw new Refusal("forbidden", "current_password is wrong", { field: "current_password" });
   }
+  // Charged only now, so that someone with a stolen token cannot use up the changes that would shut them out.
+  await permit(caller, [], "PASSWORD_CHANGES");
   accepted(await shard.setPassword(token, address, hashPassword(next)));
 }
 

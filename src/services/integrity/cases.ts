@@ -7,15 +7,16 @@ import type { CaseState, Finding } from "../../domain/integrity/cases.ts";
 import type { Decision } from "../../domain/integrity/orders.ts";
 import { reasonsFor } from "../../domain/integrity/reasons.ts";
 import type { Standing } from "../../domain/integrity/standing.ts";
+import { type Actor, maySeeVoters } from "../../domain/permissions.ts";
 import type { Vote, VoteValue } from "../../domain/vote.ts";
 import type { CaseFile } from "../../durable-objects/post/case-files.ts";
 import { postObject, POSTS_AT_ONCE } from "../../durable-objects/post/client.ts";
 import { mapBounded } from "../../platform/concurrency.ts";
 import { cursorFormat } from "../../platform/cursors.ts";
-import { type Caller, isOperator } from "../caller.ts";
-import { requireItemModerator } from "../items/change.ts";
+import { requireItemModerator, requireModerator } from "../access.ts";
+import { permit } from "../accounts/permit.ts";
+import type { Caller } from "../caller.ts";
 import { pageOf, type PageRequest } from "../paging.ts";
-import { requireModerator } from "../subreddits/moderators.ts";
 
 /** Anyone can found a subreddit, so nothing in a view names a voter or a network. */
 export interface CaseView {
@@ -60,6 +61,7 @@ export interface CasePage {
 }
 
 const VOTERS_SHOWN = 5000;
+const VOTES_PER_TOKEN = 1000;
 const format = cursorFormat("id");
 
 export function caseRefOf(id: string): ItemRef & { number: number } {
@@ -103,7 +105,7 @@ export async function listCases(
   subreddit: string,
   query: PageRequest & { state?: CaseState | undefined },
 ): Promise<CasePage> {
-  await requireModerator(caller, subreddit, []);
+  await requireModerator(caller, subreddit);
   return listAllCases({ subreddit, state: query.state }, query);
 }
 
@@ -113,11 +115,21 @@ function voterView({ account, value, stamp }: Vote, names: Map<number, string>):
   return { account_id: `${account}`, username, value, cast_at: isoTime(stamp.at), standing, network, asn, device };
 }
 
+/** For a moderator's request that reads the item's whole log. It is charged by the votes there, void ones included. */
+export async function permitRecount(caller: Caller, ref: ItemRef): Promise<Actor> {
+  const actor = await requireItemModerator(caller, ref);
+  if (actor.role === "operator") return actor;
+  const post = postObject(ref.post);
+  const [{ ups, downs }, cases] = await Promise.all([post.crowd(ref.item), post.cases(ref.item)]);
+  const votes = cases.reduce((sum, found) => sum + (found.state === "confirmed" ? found.votes : 0), ups + downs);
+  await permit(caller, [], "RECOUNTS", { cost: Math.max(1, Math.ceil(votes / VOTES_PER_TOKEN)) });
+  return actor;
+}
+
 /** One case, with the item's recorded and effective score over time. */
 export async function readCase(caller: Caller, id: string): Promise<CaseDetail> {
   const { post, item, number } = caseRefOf(id);
-  await requireItemModerator(caller, { post, item });
-  const seesVoters = isOperator(caller);
+  const seesVoters = maySeeVoters(await permitRecount(caller, { post, item }));
   const history = accepted(
     (await postObject(post).caseHistory(item, number, seesVoters ? VOTERS_SHOWN : 0)) ?? noSuchItem("case"),
   );

@@ -47,8 +47,13 @@ async function crowdSizes(candidates: Overlap[], known: KnownCrowds): Promise<Ma
 async function judgePacks({ post, item }: ItemRef, found?: Pack): Promise<void> {
   const heads = await postObject(post).heads([]);
   if (!heads) return;
-  const { packs } = await freshCommunity(heads.post.subreddit);
-  await postObject(post).review(item, { action: "packs", enforce: packs === "enforce", found });
+  // A change of the setting visits only the cases that exist by then, so look again once this one does.
+  for (let applied: Charter["packs"] | undefined; ;) {
+    const { packs, version } = await freshCommunity(heads.post.subreddit);
+    if (packs === applied) return;
+    await postObject(post).review(item, { action: "packs", enforce: packs === "enforce", version, found });
+    applied = packs;
+  }
 }
 
 async function checkLockstep(ref: ItemRef, known: KnownCrowds): Promise<void> {

@@ -1,32 +1,27 @@
 import { accepted, noSuchItem } from "../../domain/errors.ts";
 import type { ItemRef } from "../../domain/ids.ts";
+import type { CaseState } from "../../domain/integrity/cases.ts";
 import type { Verdict } from "../../domain/integrity/orders.ts";
 import { postObject } from "../../durable-objects/post/client.ts";
 import type { ItemTally } from "../../durable-objects/post/tallies.ts";
 import type { Caller } from "../caller.ts";
-import { requireItemModerator } from "../items/change.ts";
 import { readTally } from "../votes/tally.ts";
-import { caseRefOf, type CaseView, caseView } from "./cases.ts";
+import { caseRefOf, type CaseView, caseView, permitRecount } from "./cases.ts";
 
 // Each of these counts the item's log again. Its rank, score and karma have followed by the time it returns, or else
 // the post's alarm sends them.
 
-/** The moderator's account, or null for the operator. */
-async function deciderOf(caller: Caller, ref: ItemRef): Promise<number | null> {
-  const { charter, seniority } = await requireItemModerator(caller, ref);
-  return charter.moderators[seniority]?.id ?? null;
-}
-
-export async function judgeCase(caller: Caller, id: string, action: Verdict): Promise<CaseView> {
+/** With `expected`, a case that someone else has since moved to another state is a conflict. */
+export async function judgeCase(caller: Caller, id: string, action: Verdict, expected?: CaseState): Promise<CaseView> {
   const { post, item, number } = caseRefOf(id);
-  const by = await deciderOf(caller, { post, item });
-  accepted(await postObject(post).review(item, { action, number, by }));
+  const by = await permitRecount(caller, { post, item });
+  accepted(await postObject(post).review(item, { action, number, by, expected }));
   return caseView(post, accepted((await postObject(post).cases(item))[number - 1] ?? noSuchItem("case")));
 }
 
 /** Approval lifts the item's caps and its open cases. Void votes stay void. */
 export async function setApproved(caller: Caller, ref: ItemRef, approved: boolean): Promise<void> {
-  const by = await deciderOf(caller, ref);
+  const by = await permitRecount(caller, ref);
   accepted(await postObject(ref.post).review(ref.item, { action: approved ? "approve" : "unapprove", by }));
 }
 

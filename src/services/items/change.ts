@@ -1,46 +1,24 @@
 import type { Change, ModeratorAction } from "../../domain/changes.ts";
 import { accepted } from "../../domain/errors.ts";
-import { type ItemRef, THE_POST } from "../../domain/ids.ts";
-import { feedScope, threadScope } from "../../durable-objects/account-shard/recent-writes.ts";
+import type { ItemRef } from "../../domain/ids.ts";
 import { postObject } from "../../durable-objects/post/client.ts";
 import { tryPublish } from "../../durable-objects/ranking/publish.ts";
-import { permit } from "../accounts/permit.ts";
-import { type Caller, tokenOf } from "../caller.ts";
-import { type Moderating, requireModerator } from "../subreddits/moderators.ts";
-import { viewerOf } from "../viewer.ts";
-import { headOf } from "./refs.ts";
+import { requireItemModerator, writerOn } from "../access.ts";
+import type { Caller } from "../caller.ts";
 
-/** Where the item shows. The token is checked first, so that a bad one is refused as such whatever the item. */
-async function placesOf(caller: Caller, ref: ItemRef): Promise<{ subreddit: string; scopes: string[] }> {
-  tokenOf(caller);
-  await viewerOf(caller);
-  const { subreddit } = await headOf(ref);
-  return { subreddit, scopes: [threadScope(ref.post), ...(ref.item === THE_POST ? [feedScope(subreddit)] : [])] };
-}
-
-/** If the flush does not arrive now, the post's own alarm sends it. */
+/** The post applies the rules as it writes. If the flush does not arrive now, the post's own alarm sends it. */
 async function change(ref: ItemRef, what: Change): Promise<void> {
   await tryPublish([accepted(await postObject(ref.post).change(ref.item, what))]);
 }
 
-async function authorOf(caller: Caller, ref: ItemRef): Promise<number> {
-  return (await permit(caller, (await placesOf(caller, ref)).scopes)).id;
-}
-
 export async function editItem(caller: Caller, ref: ItemRef, body: string): Promise<void> {
-  await change(ref, { action: "edit", by: await authorOf(caller, ref), body });
+  await change(ref, { action: "edit", by: await writerOn(caller, ref), body });
 }
 
 export async function deleteItem(caller: Caller, ref: ItemRef): Promise<void> {
-  await change(ref, { action: "delete", by: await authorOf(caller, ref) });
-}
-
-export async function requireItemModerator(caller: Caller, ref: ItemRef): Promise<Moderating> {
-  const { subreddit, scopes } = await placesOf(caller, ref);
-  return requireModerator(caller, subreddit, scopes);
+  await change(ref, { action: "delete", by: await writerOn(caller, ref) });
 }
 
 export async function moderateItem(caller: Caller, ref: ItemRef, action: ModeratorAction): Promise<void> {
-  await requireItemModerator(caller, ref);
-  await change(ref, { action });
+  await change(ref, { action, by: await requireItemModerator(caller, ref) });
 }

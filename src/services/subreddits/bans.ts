@@ -2,26 +2,26 @@ import { findAccount } from "../../db/accounts.ts";
 import { activeBans, setBan } from "../../db/moderation.ts";
 import { nameKey } from "../../domain/community.ts";
 import { isoTime } from "../../domain/content.ts";
-import { Refusal } from "../../domain/errors.ts";
+import { accepted } from "../../domain/errors.ts";
+import { authorize } from "../../domain/permissions.ts";
 import { cursorFormat } from "../../platform/cursors.ts";
+import { requireModerator } from "../access.ts";
 import { accountNamed } from "../accounts/find.ts";
 import type { Caller } from "../caller.ts";
 import { pageOf, type PageRequest } from "../paging.ts";
-import { sendCopy } from "./copies.ts";
-import { requireModerator, seniorityOf } from "./moderators.ts";
+import { moderateSubreddit } from "./moderators.ts";
 
 export interface Bans {
   bans: { account_id: string; username: string; since: string }[];
   next_cursor: string | null;
 }
 
-export async function setBanned(caller: Caller, name: string, username: string, banned: boolean): Promise<void> {
-  const { charter } = await requireModerator(caller, name);
-  const { id } = await accountNamed(username);
-  if (banned && seniorityOf(charter, id) >= 0) {
-    throw new Refusal("forbidden", `${username} is a moderator, and must be removed as one first`);
-  }
-  await sendCopy(await setBan(name, id, banned));
+export function setBanned(caller: Caller, name: string, username: string, banned: boolean): Promise<void> {
+  return moderateSubreddit(caller, name, async ({ actor, charter }) => {
+    const account = await accountNamed(username);
+    if (banned) accepted(authorize(actor, "ban", { community: charter, account }));
+    return setBan(actor, name, account.id, banned);
+  });
 }
 
 const format = cursorFormat("id");
@@ -38,7 +38,7 @@ export async function listBans(
   { limit, cursor }: PageRequest,
   username?: string,
 ): Promise<Bans> {
-  await requireModerator(caller, name, []);
+  await requireModerator(caller, name);
   const scope = `bans:${nameKey(name)}`;
   const after = cursor === undefined ? 0 : format.open(scope, cursor).id;
   const rows = await (username === undefined ? activeBans(name, after, limit + 1) : banOf(name, username));

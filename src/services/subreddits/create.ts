@@ -1,6 +1,7 @@
 import { findSubreddits, insertSubreddit } from "../../db/subreddits.ts";
 import { ALL, MAX_SUBSCRIPTIONS, nameKey } from "../../domain/community.ts";
 import { accepted, Refusal } from "../../domain/errors.ts";
+import { authorize } from "../../domain/permissions.ts";
 import { TOO_MANY_SUBSCRIPTIONS } from "../../durable-objects/account-shard/enrol.ts";
 import { freshCommunity } from "../../durable-objects/ranking/communities.ts";
 import { permit } from "../accounts/permit.ts";
@@ -21,7 +22,7 @@ export async function createSubreddit(caller: Caller, name: string, description:
     field: "name",
   });
   // A name that is taken does not use up one of the day's few subreddits.
-  await permit(caller, []);
+  accepted(authorize(await permit(caller, []), "createSubreddit", {}));
   if (nameKey(name) === ALL || (await findSubreddits([name])).length > 0) throw taken;
   // The founder becomes a member, so there must be room for that.
   const joined = (await viewerOf(caller, { subscriptionsVersion: 0 }))?.subscriptions?.names ?? [];

@@ -1,62 +1,54 @@
-import { setModerator } from "../../db/moderation.ts";
-import { type CharterChanges, readCharter, reviseCharter } from "../../db/subreddits.ts";
-import type { Charter } from "../../domain/community.ts";
-import { accepted, noSuchSubreddit, Refusal } from "../../domain/errors.ts";
+import type { CopyDue } from "../../db/copies.ts";
+import { addModerator, isBeingDeleted, readBan, removeModerator } from "../../db/moderation.ts";
+import { accepted, Refusal } from "../../domain/errors.ts";
+import { authorize, seniorityOf } from "../../domain/permissions.ts";
 import { shardOfAccount } from "../../durable-objects/account-shard/client.ts";
 import { charterScope } from "../../durable-objects/account-shard/recent-writes.ts";
+import { type Moderating, requireModerator } from "../access.ts";
 import { accountNamed, noSuchUser } from "../accounts/find.ts";
-import { permit } from "../accounts/permit.ts";
-import { type Caller, isOperator } from "../caller.ts";
+import type { Caller } from "../caller.ts";
 import { sendCopy } from "./copies.ts";
-import { readSubreddit, type SubredditView } from "./read.ts";
 
-const MAX_MODERATORS = 100;
+const ATTEMPTS = 3;
 
-export interface Moderating {
-  charter: Charter;
-  /** The caller's place among the moderators. The operator may act as one anywhere, and comes before them all. */
-  seniority: number;
-}
-
-export const seniorityOf = ({ moderators }: Charter, account: number): number =>
-  moderators.findIndex(({ id }) => id === account);
-
-/** Asks D1 rather than a copy, so that a moderator who is removed loses the power at once. */
-export async function requireModerator(
+/**
+ * Runs a moderator's change to D1. `attempt` applies the rules and then writes, on condition that they still hold. If
+ * they do not, the write gives null, and the next attempt reads afresh to say which rule refuses.
+ */
+export async function moderateSubreddit(
   caller: Caller,
   name: string,
-  scopes: string[] = [charterScope(name)],
-): Promise<Moderating> {
-  const account = isOperator(caller) ? null : await permit(caller, scopes);
-  const charter = accepted((await readCharter(name)) ?? noSuchSubreddit(name.slice(0, 30)));
-  const seniority = account ? seniorityOf(charter, account.id) : -1;
-  if (account && seniority < 0) throw new Refusal("forbidden", `only a moderator of r/${charter.name} can do that`);
-  return { charter, seniority };
-}
-
-export async function updateSubreddit(caller: Caller, name: string, changes: CharterChanges): Promise<SubredditView> {
-  await requireModerator(caller, name);
-  await sendCopy(await reviseCharter(name, changes));
-  return readSubreddit(caller, name);
-}
-
-export async function appointModerator(caller: Caller, name: string, username: string): Promise<void> {
-  const { charter } = await requireModerator(caller, name);
-  const { id } = await accountNamed(username);
-  if (!(await shardOfAccount(id).profile(id))) throw noSuchUser(username);
-  if (seniorityOf(charter, id) >= 0) return;
-  if (charter.moderators.length >= MAX_MODERATORS) {
-    throw new Refusal("too_many", `a subreddit has at most ${MAX_MODERATORS} moderators`);
+  attempt: (moderating: Moderating) => Promise<CopyDue | "unchanged" | null>,
+): Promise<void> {
+  for (let left = ATTEMPTS; left > 0; left--) {
+    const due = await attempt(await requireModerator(caller, name, [charterScope(name)]));
+    if (due) return due === "unchanged" ? undefined : sendCopy(due);
   }
-  await sendCopy(await setModerator(name, id, true));
+  throw new Refusal("conflict", "other moderators are changing the same thing; try again");
 }
 
-/** Seniority stops a new moderator from taking the subreddit over. */
-export async function dismissModerator(caller: Caller, name: string, username: string): Promise<void> {
-  const { charter, seniority } = await requireModerator(caller, name);
-  const { id } = await accountNamed(username);
-  const theirs = seniorityOf(charter, id);
-  if (theirs < 0) return;
-  if (theirs < seniority) throw new Refusal("forbidden", `${username} has been a moderator longer than you`);
-  await sendCopy(await setModerator(name, id, false));
+export function appointModerator(caller: Caller, name: string, username: string): Promise<void> {
+  return moderateSubreddit(caller, name, async ({ actor, charter }) => {
+    const { id } = await accountNamed(username);
+    const [profile, leaving, ban] = await Promise.all([
+      shardOfAccount(id).profile(id),
+      isBeingDeleted(id),
+      readBan(name, id),
+    ]);
+    if (!profile || leaving) throw noSuchUser(username);
+    if (seniorityOf(charter, id) >= 0) return "unchanged";
+    accepted(authorize(actor, "appoint", { community: charter, account: { id, username, banned: ban?.active } }));
+    return addModerator(actor, name, id);
+  });
 }
+
+export function dismissModerator(caller: Caller, name: string, username: string): Promise<void> {
+  return moderateSubreddit(caller, name, async ({ actor, charter }) => {
+    const account = await accountNamed(username);
+    if (seniorityOf(charter, account.id) < 0) return "unchanged";
+    accepted(authorize(actor, "dismiss", { community: charter, account }));
+    return removeModerator(actor, name, account.id);
+  });
+}
+
+export { seniorityOf };
