@@ -1,17 +1,16 @@
+import { insertMissingSubreddits, readCharters } from "../../db/charters.ts";
 import { findImports, type ImportRow, reserveImports } from "../../db/imports.ts";
 import { listPostsAcross } from "../../db/posts.ts";
-import { findSubreddits } from "../../db/subreddits.ts";
-import { nameKey } from "../../domain/community.ts";
+import { type Charter, nameKey } from "../../domain/community.ts";
 import type { PostContent } from "../../domain/content.ts";
 import { accepted, asRefused, isRefused, Refusal } from "../../domain/errors.ts";
 import { formatRef } from "../../domain/ids.ts";
 import type { ArchivedThread } from "../../durable-objects/post/archive.ts";
 import { postObject, POSTS_AT_ONCE } from "../../durable-objects/post/client.ts";
-import { communityOf } from "../../durable-objects/ranking/communities.ts";
+import { rankingObject, RANKINGS_AT_ONCE } from "../../durable-objects/ranking/client.ts";
 import { publish } from "../../durable-objects/ranking/publish.ts";
 import { mapBounded } from "../../platform/concurrency.ts";
 import { refuseWhileRestoring } from "../operations/restoring.ts";
-import { foundSubreddit } from "../subreddits/create.ts";
 
 export interface IncomingThread extends Omit<ArchivedThread, "content"> {
   sourceId: string;
@@ -26,10 +25,11 @@ export interface ImportedThread {
   comments: Record<string, string>;
 }
 
-async function createMissingSubreddits(names: string[]): Promise<void> {
-  const missing = new Map(names.toReversed().map((name) => [nameKey(name), name]));
-  for (const { key } of await findSubreddits([...missing.keys()])) missing.delete(key);
-  await mapBounded(missing.values(), 4, (name) => foundSubreddit(name, "", null));
+/** Gives each ranking its charter. One that had to ask D1 for it would spend two of this request's 1,000 queries. */
+async function prepareSubreddits(names: string[]): Promise<Map<string, Charter>> {
+  const charters = await readCharters(names);
+  await mapBounded(charters, RANKINGS_AT_ONCE, ([key, charter]) => rankingObject(key).copyCharter(charter));
+  return charters;
 }
 
 /** A stand-in must not reserve an id, which would fix the real post's time and subreddit for good. */
@@ -47,17 +47,21 @@ export async function importThreads(threads: IncomingThread[]): Promise<Imported
   // The parts of one thread go in order, so that a reply can follow its parent.
   const bySource = Map.groupBy(threads, ({ sourceId }) => sourceId);
   await requireImported([...bySource].flatMap(([sourceId, [first]]) => (first?.missing ? sourceId : [])));
-  await createMissingSubreddits(threads.flatMap(({ content, missing }) => (missing ? [] : content.subreddit)));
+  const named = threads.flatMap(({ content, missing }) => (missing ? [] : content.subreddit));
+  await insertMissingSubreddits(named);
   const reserved = await reserveImports(
     [...bySource].map(([sourceId, parts]) => {
       const { subreddit, createdAt } = (parts[0] as IncomingThread).content;
       return { sourceId, subreddit: nameKey(subreddit), createdAt };
     }),
   );
+  // A post that was imported before stays in the subreddit that it was first given.
+  const charters = await prepareSubreddits([...named, ...[...reserved.values()].map(({ subreddit }) => subreddit)]);
+  const homeOf = (subreddit: string): Charter => charters.get(nameKey(subreddit)) as Charter;
   const results = new Map<IncomingThread, ImportedThread>();
   const stored = await mapBounded(bySource, POSTS_AT_ONCE, async ([sourceId, parts]) => {
     const { postId: id, subreddit } = reserved.get(sourceId) as ImportRow;
-    const { name } = await communityOf(subreddit);
+    const { name } = homeOf(subreddit);
     const outcomes = [];
     for (const part of parts) {
       const outcome = await postObject(id)
@@ -84,9 +88,7 @@ export async function importThreads(threads: IncomingThread[]): Promise<Imported
   const flushes = stored.flatMap((outcomes) =>
     outcomes.flatMap((outcome) => (isRefused(outcome) ? [] : outcome.flush)).slice(-1),
   );
-  await listPostsAcross(
-    await mapBounded(flushes, 6, async ({ id, subreddit }) => ({ id, home: await communityOf(subreddit) })),
-  );
+  await listPostsAcross(flushes.map(({ id, subreddit }) => ({ id, home: homeOf(subreddit) })));
   await publish(flushes);
   accepted(stored.flat().find(isRefused));
   return threads.map((thread) => results.get(thread) as ImportedThread);
