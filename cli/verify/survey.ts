@@ -70,7 +70,7 @@ export class Survey {
       await sleep(pause);
       const { flush_lag_ms: lag } = await this.#site.get<SiteStatus>("/admin/status");
       const now = performance.now();
-      if (lag > now - startedAt && now - startedAt < 10 * patience * 1000) settledAt = now;
+      if (lag !== null && lag > now - startedAt && now - startedAt < 10 * patience * 1000) settledAt = now;
       suspects = await this.#lookAgain(suspects, state, false);
       if (now - settledAt >= patience * 1000) break;
     }
@@ -94,7 +94,7 @@ export class Survey {
     const startedAt = performance.now();
     for (let least = Infinity, stalls = 0; stalls < STALLS; await sleep(PAUSE_MS)) {
       const { flush_lag_ms: lag, outbox_depth: depth } = await this.#site.get<SiteStatus>("/admin/status");
-      if (lag <= performance.now() - startedAt) return;
+      if (lag === null || depth === null || lag <= performance.now() - startedAt) return;
       [least, stalls] = depth < least ? [depth, 0] : [least, stalls + 1];
       this.#progress.show(`Delivering ${counted(depth, "write")} that the backup caught in flight`);
     }

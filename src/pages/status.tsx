@@ -1,16 +1,35 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
+import type { PartState } from "../domain/verdict.ts";
 import type { SiteStatus } from "../services/operations/status.ts";
 import { Buttons, Field, Form, formPage } from "./forms/fields.tsx";
 import type { Draft, Page } from "./page.ts";
 import { Action, Figures } from "./parts/basics.tsx";
 import { counted, figure, megabytes } from "./words.ts";
 
-const shown = (value: number | null, format: (known: number) => string): string =>
-  value === null ? "Unknown" : format(value);
 const seconds = (milliseconds: number): string => `${(milliseconds / 1000).toFixed(1)} s`;
 
-function Reachable({ is, yes, no }: { is: boolean; yes: string; no: string }): JSX.Element {
-  return <span class={is ? "badge" : "badge danger"}>{is ? yes : no}</span>;
+const BADGES: Record<PartState, { label: string; style: string }> = {
+  ok: { label: "Working", style: "badge" },
+  behind: { label: "Behind", style: "badge warning" },
+  full: { label: "Nearly full", style: "badge warning" },
+  unknown: { label: "Unknown", style: "badge warning" },
+  down: { label: "Down", style: "badge danger" },
+};
+
+function PartRow({ name, state, pending, lag_ms, storage_bytes }: SiteStatus["parts"][number]): JSX.Element {
+  // A part that answers leaves out the figures that it does not keep.
+  const missing = state === "down" || state === "unknown" ? "Unknown" : "";
+  return (
+    <tr>
+      <th scope="row">{name}</th>
+      <td>
+        <span class={BADGES[state].style}>{BADGES[state].label}</span>
+      </td>
+      <td>{pending === null ? missing : figure(pending)}</td>
+      <td>{lag_ms === null ? missing : seconds(lag_ms)}</td>
+      <td>{storage_bytes === null ? missing : megabytes(storage_bytes)}</td>
+    </tr>
+  );
 }
 
 export function operatorLogInPage(draft: Draft): Page {
@@ -33,20 +52,12 @@ export function operatorLogInPage(draft: Draft): Page {
   return { ...page, narrow: true };
 }
 
-export function statusPage(status: SiteStatus): Page {
-  const { usage, shards } = status;
+export function statusPage({ verdict, parts, usage }: SiteStatus): Page {
   const banner = (
     <div class="banner">
       <div>
         <h1>Site status</h1>
-        <p>
-          <Reachable is={status.database_reachable} yes="The database answers" no="The database does not answer" />{" "}
-          <Reachable
-            is={shards.every(({ reachable }) => reachable)}
-            yes="Every shard answers"
-            no="A shard does not answer"
-          />
-        </p>
+        <p>{verdict.summary}</p>
       </div>
       <div class="buttons">
         <a class="button" href="/app/operator">
@@ -60,43 +71,33 @@ export function statusPage(status: SiteStatus): Page {
   );
   const main = (
     <div class="card panel">
+      {verdict.problems.length > 0 && (
+        <section>
+          <h2>What to do</h2>
+          {verdict.problems.map(({ effect, action, parts: names }) => (
+            <p class="problem">
+              <strong>{effect}</strong> {`${action} (${names.join(", ")})`}
+            </p>
+          ))}
+        </section>
+      )}
       <section>
-        <h2>Backlog</h2>
-        <Figures
-          figures={{
-            "Changes waiting": figure(status.outbox_depth),
-            "Longest wait": seconds(status.flush_lag_ms),
-            "Copies due": shown(status.copies_due, figure),
-            "Checks due": shown(status.checks_due, figure),
-            "Dead letters": shown(status.dead_letters, figure),
-          }}
-        />
-        {shards.flatMap(({ shard, failing }) =>
-          failing.map(({ subject, tasks }) => (
-            <p class="problem">{`Shard ${shard} keeps retrying ${counted(tasks, "change")} for ${subject}.`}</p>
-          )),
-        )}
-      </section>
-      <section>
-        <h2>Account shards</h2>
+        <h2>Backlog and state of each part</h2>
         <table class="data">
           <tr>
-            {["Shard", "State", "Waiting", "Longest wait", "Storage"].map((heading) => (
+            {["Part", "State", "Waiting", "Longest wait", "Storage"].map((heading) => (
               <th scope="col">{heading}</th>
             ))}
           </tr>
-          {shards.map((shard) => (
-            <tr>
-              <th scope="row">{shard.shard}</th>
-              <td>
-                <Reachable is={shard.reachable} yes="Up" no="Down" />
-              </td>
-              <td>{shown(shard.outbox_depth, figure)}</td>
-              <td>{shown(shard.flush_lag_ms, seconds)}</td>
-              <td>{shown(shard.storage_bytes, megabytes)}</td>
-            </tr>
+          {parts.map((part) => (
+            <PartRow {...part} />
           ))}
         </table>
+        {parts.flatMap(({ name, failing }) =>
+          failing.map(({ subject, tasks }) => (
+            <p class="notice">{`${name} keeps retrying ${counted(tasks, "change")} for ${subject}.`}</p>
+          )),
+        )}
       </section>
       <section>
         <h2>Used by this isolate since it started</h2>
@@ -104,6 +105,7 @@ export function statusPage(status: SiteStatus): Page {
           figures={{
             "Rows written": figure(usage.rowsWritten),
             "Rows read": figure(usage.rowsRead),
+            "Database queries": figure(usage.databaseQueries),
             "Object calls": figure(usage.objectCalls),
             Alarms: figure(usage.alarms),
             "Queue messages": figure(usage.queueMessages),

@@ -1,28 +1,52 @@
 import { listShards } from "../../db/accounts.ts";
-import { countDead, countWaiting } from "../../db/checks.ts";
-import { countCopiesDue } from "../../db/copies.ts";
+import { databaseCount } from "../../db/connect.ts";
+import { checkBacklog, copyBacklog, deadLetterBacklog, largestSubreddits, newestPostIds } from "../../db/status.ts";
+import { ALL } from "../../domain/community.ts";
+import {
+  type Backlog,
+  type PartKind,
+  type PartReport,
+  type PartState,
+  stateOf,
+  type Verdict,
+  verdictOn,
+} from "../../domain/verdict.ts";
 import { shardObject, SHARDS_AT_ONCE } from "../../durable-objects/account-shard/client.ts";
-import type { Failing } from "../../durable-objects/account-shard/retries.ts";
+import { postObject } from "../../durable-objects/post/client.ts";
+import { rankingObject } from "../../durable-objects/ranking/client.ts";
 import { inTime, mapBounded } from "../../platform/concurrency.ts";
-import { configuredShards } from "../../platform/settings.ts";
+import { checkSettings, configuredShards } from "../../platform/settings.ts";
 import { usage } from "../../platform/usage.ts";
 
-/** In milliseconds. The status is wanted most when a part hangs. */
-const PATIENCE = 3000;
+/** Short, since the status is wanted most when a part hangs. */
+const TIMEOUT_MS = 3000;
+/** How many rankings, and how many posts, stand for their kind. */
+const SAMPLE = 3;
+/** Asked when no real one is known. No subreddit or post has these names, and reading an object stores nothing. */
+const [NO_SUBREDDIT, NO_POST] = ["-", 0];
+
+interface Figures {
+  pending: number | null;
+  lag_ms: number | null;
+  failing: Backlog["failing"];
+  storage_bytes: number | null;
+}
 
 /** The figures are null when the shard does not answer. */
-export interface ShardStatus {
+interface ShardStatus {
   shard: number;
   reachable: boolean;
   outbox_depth: number | null;
   flush_lag_ms: number | null;
   storage_bytes: number | null;
-  failing: Failing[];
+  failing: Backlog["failing"];
 }
 
 export interface SiteStatus {
-  outbox_depth: number;
-  flush_lag_ms: number;
+  verdict: Verdict;
+  parts: ({ kind: PartKind; name: string; state: PartState } & Figures)[];
+  outbox_depth: number | null;
+  flush_lag_ms: number | null;
   copies_due: number | null;
   checks_due: number | null;
   dead_letters: number | null;
@@ -31,38 +55,120 @@ export interface SiteStatus {
   usage: typeof usage;
 }
 
-const orNull = <Answer>(call: Promise<Answer>): Promise<Answer | null> =>
-  inTime(call, "a part of the site", PATIENCE).catch(() => null);
+/** Undefined if the call fails or hangs. */
+const attempt = <Answer>(call: () => Answer | Promise<Answer>): Promise<Answer | undefined> =>
+  inTime(Promise.resolve().then(call), "a part of the site", TIMEOUT_MS).catch(() => undefined);
 
-async function shardStatus(shard: number): Promise<ShardStatus> {
-  const status = await orNull(shardObject(shard).status());
+async function probe(kind: PartKind, name: string, call: () => unknown): Promise<PartReport> {
+  return { kind, name, reachable: (await attempt(async () => [await call()])) !== undefined };
+}
+
+const orElse = <Item>(known: Item[] | undefined, fallback: Item[]): Item[] => (known?.length ? known : fallback);
+
+/** Asks each database which objects to ask. Real ones are preferred, since only they have stored data to open. */
+async function probeDatabases(sample: number): Promise<{
+  databases: PartReport[];
+  shards: number[];
+  subreddits: string[];
+  posts: number[];
+}> {
+  const [shards, configured, subreddits, ...posts] = await Promise.all([
+    attempt(listShards),
+    attempt(configuredShards),
+    attempt(() => largestSubreddits(sample)),
+    ...Array.from({ length: databaseCount() }, (_, database) => attempt(() => newestPostIds(database, sample))),
+  ]);
   return {
-    shard,
-    reachable: status !== null,
-    outbox_depth: status?.depth ?? null,
-    flush_lag_ms: status?.lag ?? null,
-    storage_bytes: status?.bytes ?? null,
-    failing: status?.failing ?? [],
+    databases: posts.map((ids, i) =>
+      i === 0
+        ? { kind: "database", name: "Database DB", reachable: Boolean(ids && shards && subreddits) }
+        : { kind: "further_database", name: `Database DB_${i}`, reachable: Boolean(ids) },
+    ),
+    shards: orElse(shards, configured ?? []),
+    subreddits: orElse(subreddits, [NO_SUBREDDIT]),
+    posts: orElse(posts.flatMap((ids) => ids ?? []).slice(0, sample), [NO_POST]),
   };
 }
 
-/** Reports on every part that answers. Without D1's list of shards, it asks those that the settings name. */
-export async function readStatus(): Promise<SiteStatus> {
-  const [listed, copiesDue, checksDue, deadLetters] = await Promise.all([
-    orNull(listShards()),
-    orNull(countCopiesDue()),
-    orNull(countWaiting()),
-    orNull(countDead()),
+function probeContent({ subreddits, posts }: { subreddits: string[]; posts: number[] }): Promise<PartReport[]> {
+  return Promise.all([
+    probe("site_ranking", "Ranking of r/all", () => rankingObject(ALL).site()),
+    ...subreddits.map((name) =>
+      probe("ranking", name === NO_SUBREDDIT ? "Rankings" : `Ranking of r/${name}`, () =>
+        rankingObject(name).community(),
+      ),
+    ),
+    ...posts.map((id) => probe("post", id === NO_POST ? "Posts" : `Post ${id}`, () => postObject(id).heads([]))),
   ]);
-  const shards = await mapBounded(listed ?? configuredShards(), SHARDS_AT_ONCE, shardStatus);
+}
+
+const shardName = (shard: number): string => `Account shard ${shard}`;
+
+async function probeShard(shard: number): Promise<PartReport & { shard: number }> {
+  const status = await attempt(() => shardObject(shard).status());
+  const figures = status && {
+    backlog: { pending: status.depth, lagMs: status.lag, failing: status.failing },
+    bytes: status.bytes,
+  };
+  return { kind: "shard", name: shardName(shard), shard, reachable: status !== undefined, ...figures };
+}
+
+/** Asks every database, and one object of each kind. It reads no backlog, so it is cheap enough for anyone to ask. */
+export async function unreachableParts(): Promise<string[]> {
+  const found = await probeDatabases(1);
+  const [content, ...shards] = await Promise.all([
+    probeContent(found),
+    ...found.shards.slice(0, 1).map((shard) => probe("shard", shardName(shard), () => shardObject(shard).profile(0))),
+  ]);
+  return [...found.databases, ...shards, ...content].flatMap(({ name, reachable }) => (reachable ? [] : name));
+}
+
+/** A queue cannot be asked, so it is judged by D1's record of the work that was sent to it. */
+const recorded = (kind: PartKind, name: string, backlog: Backlog | undefined): PartReport =>
+  backlog ? { kind, name, reachable: true, backlog } : { kind, name, reachable: null };
+
+function figuresOf({ backlog, bytes }: PartReport): Figures {
+  const { pending = null, lagMs = null, failing = [] } = backlog ?? {};
+  return { pending, lag_ms: lagMs, failing, storage_bytes: bytes ?? null };
+}
+
+/** Reports on every part, whichever of them fail. */
+export async function readStatus(): Promise<SiteStatus> {
+  const [found, settings, copies, checks, dead] = await Promise.all([
+    probeDatabases(SAMPLE),
+    probe("settings", "Settings", checkSettings),
+    attempt(copyBacklog),
+    attempt(checkBacklog),
+    attempt(deadLetterBacklog),
+  ]);
+  const [shards, content] = await Promise.all([
+    mapBounded(found.shards, SHARDS_AT_ONCE, probeShard),
+    probeContent(found),
+  ]);
+  const parts = [
+    settings,
+    ...found.databases.map((part) => (part.kind === "database" && copies ? { ...part, backlog: copies } : part)),
+    ...shards,
+    ...content,
+    recorded("queue", "Queue of checks", checks),
+    recorded("dead_letters", "Dead letters", dead),
+  ];
+  // While a shard is silent a total is only a lower bound, and a bound of 0 says nothing.
+  const atLeast = (total: number): number | null =>
+    total > 0 || shards.every(({ reachable }) => reachable) ? total : null;
   return {
-    outbox_depth: shards.reduce((sum, shard) => sum + (shard.outbox_depth ?? 0), 0),
-    flush_lag_ms: Math.max(0, ...shards.map((shard) => shard.flush_lag_ms ?? 0)),
-    copies_due: copiesDue,
-    checks_due: checksDue,
-    dead_letters: deadLetters,
-    database_reachable: listed !== null,
-    shards,
+    verdict: verdictOn(parts),
+    parts: parts.map((part) => ({ kind: part.kind, name: part.name, state: stateOf(part), ...figuresOf(part) })),
+    outbox_depth: atLeast(shards.reduce((sum, { backlog }) => sum + (backlog?.pending ?? 0), 0)),
+    flush_lag_ms: atLeast(Math.max(0, ...shards.map(({ backlog }) => backlog?.lagMs ?? 0))),
+    copies_due: copies?.pending ?? null,
+    checks_due: checks?.pending ?? null,
+    dead_letters: dead?.pending ?? null,
+    database_reachable: found.databases[0]?.reachable === true,
+    shards: shards.map((part) => {
+      const { pending: outbox_depth, lag_ms: flush_lag_ms, ...rest } = figuresOf(part);
+      return { shard: part.shard, reachable: part.reachable === true, outbox_depth, flush_lag_ms, ...rest };
+    }),
     usage: { ...usage },
   };
 }
