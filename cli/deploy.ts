@@ -1,31 +1,42 @@
-import { once } from "node:events";
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { Command, InvalidArgumentError } from "commander";
 import { createDatabases, createQueues, queueNames } from "./deploy/resources.ts";
 import { checkGivenSecrets, missingSecrets } from "./deploy/secrets.ts";
-import { awaitHealth } from "./health.ts";
+import { upload } from "./deploy/upload.ts";
+import { awaitHealth, type Timeouts } from "./health.ts";
 import { freePort } from "./local/ports.ts";
 import { startProduction } from "./local/production.ts";
 import { prepareSite } from "./local/site.ts";
 import { DEFAULT_STATE, makeStateFolder } from "./secrets.ts";
 import { configOption, readSettings, writeSettings } from "./settings.ts";
-import { TSCONFIG_FLAG, Wrangler } from "./wrangler.ts";
+import { Wrangler } from "./wrangler.ts";
 
 interface DeployOptions {
   state: string;
   config?: string;
   url?: string;
   dryRun?: boolean;
+  timeouts?: Timeouts;
 }
+
+/** Asks every database and each kind of object. */
+const SMOKE_TEST = "/api/v1/health/parts";
+
+/** A new hostname can take a minute or two to resolve. */
+const TIMEOUTS: Timeouts = { toAnswer: 180, toRecover: 120 };
+
+const RECOVERY = `The new code is live. Mend the cause, and run this again. To undo a change of settings, put the old ones back first.
+Do not go back to an older version of Upwell, with \`wrangler rollback\` or otherwise: an object upgrades its data when it
+wakes, and older code refuses to open it. To run an older version, restore a backup that it made into a new site.`;
 
 export function deployCommand(): Command {
   return new Command("deploy")
     .summary("put the site on Cloudflare, or update it")
     .description(
       "Tries the settings on this machine, creates any missing database, queue or secret, migrates, deploys, and " +
-        "checks health. Run `npx wrangler login` first. Running it again is safe: no secret is ever replaced.",
+        "checks that every part answers. Run `npx wrangler login` first. Running it again is safe: no secret is ever replaced.",
     )
     .addOption(configOption())
     .option("--state <dir>", "the folder that keeps a copy of each secret it makes", DEFAULT_STATE)
@@ -68,13 +79,12 @@ Queues     ${queueNames(settings).join(", ")}`);
   }
   makeStateFolder(options.state);
   const secrets = await missingSecrets(wrangler, name, path.join(options.state, "deployed", name));
-  const targets = await upload(wrangler, secrets, scratch);
+  const targets = await upload(wrangler, { ...settings, d1_databases }, secrets, scratch);
 
   const url = options.url ?? siteAddress(targets);
   if (!url) throw new Error("deployed, but wrangler named no address to check. Run this again with --url.");
-  // A new hostname can take a minute or two to resolve.
-  await awaitHealth(url, { toAnswer: 180, toRecover: 120 }).catch((error: Error) => {
-    throw new Error(`deployed, but ${error.message}\nTo go back: npx wrangler rollback --name ${name}`);
+  await awaitHealth(url, options.timeouts ?? TIMEOUTS, SMOKE_TEST).catch((error: Error) => {
+    throw new Error(`deployed, but ${error.message}\n${RECOVERY}`);
   });
   console.log(`Upwell is live at ${url}`);
 }
@@ -86,6 +96,8 @@ async function rehearse(state: string, config: string | undefined): Promise<void
   const runtime = await startProduction(site, options);
   try {
     await awaitHealth(site.url, { toAnswer: 30, toRecover: 0 });
+    // On a busy machine, a part that is starting can miss its first probe.
+    await awaitHealth(site.url, { toAnswer: 30, toRecover: 30 }, SMOKE_TEST);
   } catch (cause) {
     throw new Error(`nothing was deployed, since a trial on this machine failed. ${(cause as Error).message}`, {
       cause,
@@ -93,26 +105,6 @@ async function rehearse(state: string, config: string | undefined): Promise<void
   } finally {
     await runtime.dispose();
   }
-}
-
-/** The secrets travel with the code, so no version ever serves without them. Returns what now triggers the Worker. */
-async function upload(wrangler: Wrangler, secrets: Record<string, string>, scratch: string): Promise<string[]> {
-  const [secretsFile, report] = [path.join(scratch, "secrets.json"), path.join(scratch, "report.ndjson")];
-  writeFileSync(secretsFile, JSON.stringify(secrets), { mode: 0o600 });
-  // On the terminal, since a first deploy may ask for a workers.dev subdomain.
-  const child = wrangler.start(["deploy", TSCONFIG_FLAG, `--secrets-file=${secretsFile}`], "inherit", {
-    WRANGLER_OUTPUT_FILE_PATH: report,
-  });
-  // Ctrl-C stops only wrangler, so that we are still here to delete the secrets file.
-  const interrupt = (): boolean => child.kill("SIGINT");
-  process.once("SIGINT", interrupt);
-  const [status] = await once(child, "close");
-  process.off("SIGINT", interrupt);
-  if (status !== 0) throw new Error("wrangler deploy failed. Mend what it reports above, and run this again.");
-  const entries = readFileSync(report, "utf8").trim().split("\n");
-  const outcome = entries.map((line) => JSON.parse(line)).findLast(({ type }) => type === "deploy");
-  if (!outcome?.targets) throw new Error("the deploy was cancelled, and the site is unchanged");
-  return outcome.targets;
 }
 
 /** Targets read like "https://a.b.workers.dev", "a.example (custom domain)", "a.example/*" or "schedule: …". */

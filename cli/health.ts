@@ -1,14 +1,18 @@
 import { setTimeout as sleep } from "node:timers/promises";
 
 /** How many seconds from now a site may stay silent, and how many it may go on saying that it cannot serve. */
-interface Patience {
+export interface Timeouts {
   toAnswer: number;
   toRecover: number;
 }
 
 /** Resolves once the site says that it can serve. Otherwise it throws, with the last thing it heard. */
-export async function awaitHealth(origin: string, { toAnswer, toRecover }: Patience): Promise<void> {
-  const url = new URL("/api/v1/health", origin).href;
+export async function awaitHealth(
+  origin: string,
+  { toAnswer, toRecover }: Timeouts,
+  path = "/api/v1/health",
+): Promise<void> {
+  const url = new URL(path, origin).href;
   const start = Date.now();
   for (let pause = 100; ; pause = Math.min(pause * 1.2, 3000)) {
     const problem = await fetch(url, { redirect: "manual", signal: AbortSignal.timeout(30_000) }).then(

@@ -30,7 +30,7 @@ async function standIn(toml: string) {
   const checks: unknown[] = [];
   const site = createServer((request, response) => {
     checks.push(request.url);
-    response.writeHead(account().worker ? 200 : 503).end("not yet");
+    response.writeHead(account().worker && !account().unwell ? 200 : 503).end("not yet");
   });
   const port = await freePort();
   await once(site.listen(port, "127.0.0.1"), "listening");
@@ -43,7 +43,11 @@ async function standIn(toml: string) {
     url: options.url,
     kept: (name: "SITE_SECRET" | "ADMIN_TOKEN") => readSecret(path.join(folder, "deployed/forum"), name),
     change: (changes: object) => writeFileSync(file, JSON.stringify({ ...account(), ...changes })),
-    deploy: () => deploy(options, packagePath("test/support/wrangler-stand-in.js")),
+    deploy: () =>
+      deploy(
+        { ...options, timeouts: { toAnswer: 30, toRecover: 0 } },
+        packagePath("test/support/wrangler-stand-in.js"),
+      ),
   };
 }
 
@@ -64,7 +68,7 @@ test("a first deploy makes everything, and a second changes nothing", async () =
     ADMIN_TOKEN: cloud.kept("ADMIN_TOKEN"),
   });
   expect(new Set(Object.values(first.worker.secrets)).size).toBe(2);
-  expect(cloud.checks).toEqual(["/api/v1/health"]);
+  expect(cloud.checks).toEqual(["/api/v1/health/parts"]);
 
   vi.stubEnv("ADMIN_TOKEN", "another-token-".repeat(3));
   await cloud.deploy();
@@ -94,6 +98,31 @@ test.each([
   vi.stubEnv("ADMIN_TOKEN", token);
   await expect(cloud.deploy()).rejects.toThrow(message);
   expect(cloud.account()).toEqual(EMPTY_ACCOUNT);
+});
+
+const OWN_DOMAIN = 'routes = [{ pattern = "forum.example", custom_domain = true }]';
+
+test.for(["upload", "triggers"])(
+  "a new account whose %s step needs a subdomain gets one, and the site stays off it",
+  async (noSubdomain) => {
+    const cloud = await standIn(OWN_DOMAIN);
+    cloud.change({ noSubdomain });
+    await cloud.deploy();
+    expect(cloud.account().worker).toMatchObject({ crons: ["* * * * *"], workersDev: false });
+  },
+);
+
+test("when no subdomain is registered, the deploy fails and says how to make one", async () => {
+  const cloud = await standIn(OWN_DOMAIN);
+  cloud.change({ noSubdomain: "triggers", declines: true });
+  await expect(cloud.deploy()).rejects.toThrow(/workers.dev subdomain.*Open Workers & Pages/);
+  expect(cloud.account().worker.workersDev).toBe(false);
+});
+
+test("a deploy whose smoke test fails gives the site's answer, and warns against a rollback", async () => {
+  const cloud = await standIn("");
+  cloud.change({ unwell: true });
+  await expect(cloud.deploy()).rejects.toThrow(/health\/parts answered 503: not yet.*Do not go back/s);
 });
 
 test("a site that stays unwell fails the health check, with its answer", async () => {
