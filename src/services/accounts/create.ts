@@ -1,7 +1,9 @@
 import { claimNames, firstTakenName, recordShards } from "../../db/accounts.ts";
 import { findSubreddits } from "../../db/subreddits.ts";
 import { nameKey } from "../../domain/community.ts";
-import { accepted, noSuchSubreddit, Refusal } from "../../domain/errors.ts";
+import { accepted, asRefused, isRefused, noSuchSubreddit, Refusal, unavailable } from "../../domain/errors.ts";
+import { shardOf } from "../../domain/ids.ts";
+import { MINUTE } from "../../domain/time.ts";
 import { shardObject, SHARDS_AT_ONCE } from "../../durable-objects/account-shard/client.ts";
 import type { Applicant, Enrolled } from "../../durable-objects/account-shard/enrol.ts";
 import { noteAccount, siteState } from "../../durable-objects/ranking/communities.ts";
@@ -26,22 +28,37 @@ async function requireFree(names: string[]): Promise<void> {
 
 const oldest = (applicants: Applicant[]): number => Math.min(...applicants.map(({ createdAt }) => createdAt));
 
-/** The name is claimed last. A crash before that leaves an account that nobody can reach, and the name free. */
+/** A shard may withdraw an account that has had no name for five minutes, so a claim must come well before that. */
+const CLAIM_WITHIN = 2 * MINUTE;
+
+/** Frees the subscriber counts at once. If this fails, the shard withdraws the accounts by itself. */
+async function withdraw(accounts: Enrolled[]): Promise<void> {
+  const ids = accounts.map(({ id }) => id);
+  await mapBounded(Map.groupBy(ids, shardOf), SHARDS_AT_ONCE, ([shard, own]) =>
+    shardObject(shard).withdraw(own).catch(asRefused),
+  );
+}
+
+/** Claiming the names is what commits the accounts, so it comes last. Until then nobody can reach them. */
 async function createAccounts(applicants: Applicant[], cf: Caller["cf"]): Promise<NewAccount[]> {
   await refuseWhileRestoring();
   const byShard = [...Map.groupBy(applicants, () => chooseShard(cf))];
   const siteSince = Math.min(oldest(applicants), (await siteState()).since ?? Infinity);
-  const enrolled = await mapBounded(byShard, SHARDS_AT_ONCE, async ([shard, group]) => ({
-    shard,
-    accounts: await shardObject(shard).enrol(group, siteSince),
-  }));
-  const accounts = enrolled.flatMap((group) => group.accounts);
+  // Cron visits only the shards that D1 lists, so a shard is listed before it holds anything.
   await recordShards(byShard.map(([shard, group]) => [shard, oldest(group)]));
   await noteAccount(oldest(applicants));
+  const deadline = Date.now() + CLAIM_WITHIN;
+  const outcomes = await mapBounded(byShard, SHARDS_AT_ONCE, ([shard, group]) =>
+    shardObject(shard).enrol(group, siteSince).catch(asRefused),
+  );
+  const accounts = outcomes.flatMap((outcome) => (isRefused(outcome) ? [] : outcome));
+  if (accounts.length < applicants.length || Date.now() > deadline) {
+    await withdraw(accounts);
+    throw unavailable("the account store");
+  }
+  // A claim that throws may have been made, so its accounts are left for the shard to settle.
   if (!(await claimNames(accounts))) {
-    await mapBounded(enrolled, SHARDS_AT_ONCE, (group) =>
-      shardObject(group.shard).withdraw(group.accounts.map(({ id }) => id)),
-    );
+    await withdraw(accounts);
     throw new Refusal("taken", "the username was taken a moment ago", { field: "username" });
   }
   const byName = new Map(accounts.map((account) => [account.username, account]));
