@@ -4,6 +4,7 @@ import { digest } from "../platform/hashes.ts";
 // Quotes inside a JSON string are escaped, so users' text can never match these.
 const NO_VOTE = '"your_vote":0';
 const VOTE_SLOT = '"your_vote": 0';
+const SCORES = /"score":(-?\d+)/g;
 const CURSORS = /"(?:next_cursor|more_replies_token)":"[^"]*"/g;
 
 const [SPACE, MINUS, ONE] = [0x20, 0x2d, 0x31];
@@ -43,6 +44,13 @@ export class SharedPage<Body> {
       bytes[slot + 1] = ONE;
     }
     return bytes;
+  }
+
+  /** A copy in which `rescore` has set each item's score. It is this page itself if no score changes. */
+  withScores(rescore: (id: number, score: number) => number): SharedPage<Body> {
+    const [json, ids] = [new TextDecoder().decode(this.#bytes), this.ids.values()];
+    const revised = json.replace(SCORES, (_, score) => `"score":${rescore(ids.next().value ?? -1, Number(score))}`);
+    return revised === json ? this : new SharedPage(revised, this.ids);
   }
 
   parse(votes: OwnVote[] = []): Body {

@@ -165,10 +165,10 @@ describe("a profile", () => {
     await site.ok("POST", `/items/${posts[2].post_id}/remove`, founder);
     await site.ok("DELETE", `/comments/${comments[0].comment_id}`, founder);
 
-    const postPages = await site.pages(`/users/${founder.username}/posts?limit=3`, founder);
+    const postPages = await site.pages(`/users/${founder.username}/posts?limit=3`);
     expect(postPages.map((page) => page.posts.length)).toEqual([3, 3, 1]);
     expect(postPages.flatMap((page) => postIds(page.posts))).toEqual(postIds(posts.toSpliced(1, 2)));
-    expect(postPages[0].posts[0].your_vote).toBe(1);
+    expect((await site.ok("GET", `/users/${founder.username}/posts`, founder)).posts[0].your_vote).toBe(1);
 
     const written = (await site.pages(`/users/${founder.username}/comments?limit=5`)).flatMap((page) => page.comments);
     expect(written.map(({ body }) => body)).toEqual(comments.slice(1).map(({ body }) => body));

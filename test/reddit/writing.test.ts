@@ -145,7 +145,8 @@ test("only a moderator removes, approves, locks and bans", async () => {
     expect((await post(`/api/${path}`, user, { id })).status).toBe(403);
   }
   await post("/api/remove", founder, { id: comment });
-  expect(await info(user, comment)).toMatchObject([{ body: "[removed]", author: "[deleted]", removed: true }]);
+  expect(await info(user, comment)).toMatchObject([{ body: "Rude", removed: true }]);
+  expect(await info(null, comment)).toMatchObject([{ body: "[removed]", author: "[deleted]", removed: true }]);
   await post("/api/approve", founder, { id: comment });
   expect(await info(user, comment)).toMatchObject([{ body: "Rude" }]);
 

@@ -1,6 +1,9 @@
 import { BAD_TOKEN, type Refused } from "../../domain/errors.ts";
+import { timeIdOf } from "../../domain/anchors.ts";
+import { type ItemRef, timeOf } from "../../domain/ids.ts";
+import type { VoteValue } from "../../domain/vote.ts";
 import type { ShardStore } from "./store.ts";
-import type { OwnVote } from "./votes.ts";
+import type { FoundVote, OwnVote } from "./votes.ts";
 
 const VOTES_PER_THREAD = 300;
 
@@ -12,8 +15,16 @@ export interface Look {
   /** Votes in this thread: on `items`, or else all of them if they are few. */
   thread?: number;
   items?: number[];
+  /** Votes on these items, by index. */
+  refs?: ItemRef[];
   /** The subscriptions, unless they are still of this version. */
   subscriptionsVersion?: number;
+}
+
+/** A vote so recent, or so long delayed, that a shared score may or may not include it. */
+export interface UnsettledVote extends FoundVote {
+  /** The last value that is known to have been delivered. */
+  delivered: VoteValue;
 }
 
 export interface Viewer {
@@ -21,20 +32,44 @@ export interface Viewer {
   username: string;
   /** Null when a thread holds too many to send without being told which. */
   votes: OwnVote[] | null;
+  unsettled: UnsettledVote[];
   recent: string[];
   subscriptions?: { version: number; names: string[] };
 }
 
-function ownVotes({ votes }: ShardStore, account: number, { posts, thread, items }: Look): OwnVote[] | null {
+function findVotes({ votes }: ShardStore, account: number, { posts, thread, items, refs }: Look): FoundVote[] | null {
+  if (refs) return votes.onRefs(account, refs);
   if (thread === undefined) return posts?.length ? votes.onPosts(account, posts) : [];
   return items ? votes.onItems(account, thread, items) : votes.inThread(account, thread, VOTES_PER_THREAD);
+}
+
+/** An item is created with its author's vote, so no copy of its score lacks that. */
+function cameWithItem(store: ShardStore, account: number, vote: FoundVote): boolean {
+  const { value, seq, at } = vote;
+  return value === 1 && seq === at && at <= timeOf(timeIdOf(vote)) && store.writings.has(account, vote);
+}
+
+function unsettledOf(store: ShardStore, account: number, votes: FoundVote[], now: number): UnsettledVote[] {
+  if (votes.length === 0) return [];
+  const oldestPendingAt = store.outbox.nextDue ?? Infinity;
+  const since = store.recentWrites.unsettledSince(oldestPendingAt, now);
+  return votes
+    .filter((vote) => vote.at >= since && !cameWithItem(store, account, vote))
+    .map((vote) => ({ ...vote, delivered: store.votes.valueBefore(account, vote, oldestPendingAt) }));
 }
 
 export function look(store: ShardStore, request: Look, now: number): Viewer | Refused {
   const account = store.accounts.authenticate(request.token);
   if (!account) return BAD_TOKEN;
   const { id, username, subscriptionsVersion: version } = account;
-  const viewer: Viewer = { id, username, votes: ownVotes(store, id, request), recent: store.recentWrites.of(id, now) };
+  const found = findVotes(store, id, request);
+  const viewer: Viewer = {
+    id,
+    username,
+    votes: found && found.map((vote) => [vote.id, vote.value]),
+    unsettled: unsettledOf(store, id, found ?? [], now),
+    recent: store.recentWrites.of(id, now),
+  };
   if ((request.subscriptionsVersion ?? version) !== version) {
     viewer.subscriptions = { version, names: store.memberships.subscriptions(id).map(({ subreddit }) => subreddit) };
   }

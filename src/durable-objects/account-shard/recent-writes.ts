@@ -4,6 +4,10 @@ import { SECOND } from "../../domain/time.ts";
 
 /** Longer than any cache that could hide a write. */
 const RECENT = 4 * SECOND;
+/** A vote is normally delivered within this time. */
+const DELIVERY = 4 * SECOND;
+/** How long a delivered vote can still be missing from a cached score. */
+const CACHED = 2 * SECOND;
 const EVERYTHING = "*";
 
 export const threadScope = (post: number): string => `post:${post}`;
@@ -20,6 +24,15 @@ export const wroteToAnyFeed = (recent: string[]): boolean =>
 export class RecentWrites {
   readonly #wokeAt = Date.now();
   readonly #writes = new LRUCache<number, Map<string, number>>({ max: 10_000 });
+  /** The oldest overdue write that was seen waiting since `from`, and in the period before that. */
+  #overdue = { from: 0, since: Infinity, before: Infinity };
+
+  /** Votes cast from the returned time on may be missing from a cached score. Earlier ones are in every copy. */
+  unsettledSince(oldestPendingAt: number, now: number): number {
+    if (now - this.#overdue.from >= CACHED) this.#overdue = { from: now, since: Infinity, before: this.#overdue.since };
+    if (oldestPendingAt < now - DELIVERY) this.#overdue.since = Math.min(this.#overdue.since, oldestPendingAt);
+    return Math.min(now - DELIVERY - CACHED, this.#overdue.since, this.#overdue.before);
+  }
 
   note(account: number, scopes: string[], now: number): void {
     const writes = this.#writes.get(account) ?? new Map<string, number>();

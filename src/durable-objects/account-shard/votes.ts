@@ -1,3 +1,4 @@
+import { LRUCache } from "lru-cache";
 import { type ItemRef, THE_POST } from "../../domain/ids.ts";
 import type { Stamp } from "../../domain/integrity/standing.ts";
 import type { VoteLetter } from "../../domain/letters.ts";
@@ -15,11 +16,20 @@ export interface HeldVote extends ItemRef {
 /** A post or an item, and the viewer's vote on it. */
 export type OwnVote = [id: number, value: VoteValue];
 
+/** A vote that a page asked about. `id` is what the page calls its item. */
+export interface FoundVote extends Pick<HeldVote, "post" | "item" | "value" | "seq" | "at"> {
+  id: number;
+}
+
+const REMEMBERED_CHANGES = 20;
+const FOUND = "post, item, votes.value, seq, at";
 const COLUMNS = "post, item, value, seq, at, subreddit, stamp";
 
 /** Each account's current vote on each item. The post has the history. */
 export class Votes {
   readonly #sql: Sql;
+  /** What each lately changed vote was before, oldest first. */
+  readonly #replaced = new LRUCache<string, Pick<HeldVote, "value" | "at">[]>({ max: 5000 });
 
   constructor(sql: Sql) {
     this.#sql = sql;
@@ -46,6 +56,7 @@ export class Votes {
   ): VoteLetter {
     const { value, stamp } = change;
     const seq = Math.max(change.lastSeq + 1, now);
+    if (change.lastSeq > 0) this.#rememberReplaced(voter.id, { post, item });
     this.#sql.run(
       "INSERT OR REPLACE INTO votes VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
       voter.id,
@@ -78,18 +89,24 @@ export class Votes {
     return this.#sql.first<{ votes: string | null }>(query, account, exceptPost, limit)?.votes ?? null;
   }
 
-  onPosts(account: number, posts: number[]): OwnVote[] {
-    return this.#own(
-      `SELECT post AS id, votes.value FROM json_each(?) AS wanted
+  /** The vote as it stood just before `time`. Earlier values are held in memory, so after a restart they read as 0. */
+  valueBefore(account: number, vote: FoundVote, time: number): VoteValue {
+    const values = [...(this.#replaced.get(`${account} ${vote.post} ${vote.item}`) ?? []), vote];
+    return values.findLast(({ at }) => at < time)?.value ?? 0;
+  }
+
+  onPosts(account: number, posts: number[]): FoundVote[] {
+    return this.#sql.all(
+      `SELECT post AS id, ${FOUND} FROM json_each(?) AS wanted
       CROSS JOIN votes ON account = ? AND post = wanted.value AND item = ${THE_POST}`,
       JSON.stringify(posts),
       account,
     );
   }
 
-  onItems(account: number, post: number, items: number[]): OwnVote[] {
-    return this.#own(
-      `SELECT item AS id, votes.value FROM json_each(?) AS wanted
+  onItems(account: number, post: number, items: number[]): FoundVote[] {
+    return this.#sql.all(
+      `SELECT item AS id, ${FOUND} FROM json_each(?) AS wanted
       CROSS JOIN votes ON account = ? AND post = ? AND item = wanted.value`,
       JSON.stringify(items),
       account,
@@ -97,18 +114,24 @@ export class Votes {
     );
   }
 
+  /** A post and a comment can have the same number, so each vote's `id` is its index in `refs`. */
+  onRefs(account: number, refs: ItemRef[]): FoundVote[] {
+    return refs.flatMap((ref, id) => {
+      const vote = this.find(account, ref);
+      return vote ? { id, post: vote.post, item: vote.item, value: vote.value, seq: vote.seq, at: vote.at } : [];
+    });
+  }
+
   /** One range read, or null if the account has more than `limit` votes in the thread. */
-  inThread(account: number, post: number, limit: number): OwnVote[] | null {
-    const votes = this.#own(
-      "SELECT item AS id, value FROM votes WHERE account = ? AND post = ? LIMIT ?",
-      account,
-      post,
-      limit + 1,
-    );
+  inThread(account: number, post: number, limit: number): FoundVote[] | null {
+    const query = `SELECT item AS id, ${FOUND} FROM votes WHERE account = ? AND post = ? LIMIT ?`;
+    const votes = this.#sql.all<FoundVote>(query, account, post, limit + 1);
     return votes.length > limit ? null : votes;
   }
 
-  #own(query: string, ...bindings: (string | number)[]): OwnVote[] {
-    return this.#sql.all<{ id: number; value: VoteValue }>(query, ...bindings).map(({ id, value }) => [id, value]);
+  #rememberReplaced(account: number, ref: ItemRef): void {
+    const [key, held] = [`${account} ${ref.post} ${ref.item}`, this.find(account, ref)];
+    const earlier = this.#replaced.get(key)?.slice(1 - REMEMBERED_CHANGES) ?? [];
+    if (held) this.#replaced.set(key, [...earlier, { value: held.value, at: held.at }]);
   }
 }

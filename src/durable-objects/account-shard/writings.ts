@@ -28,6 +28,11 @@ export class Writings {
     this.#sql.run("DELETE FROM writings WHERE account = ? AND is_comment = ? AND id = ?", account, ...keyOf(ref));
   }
 
+  has(account: number, ref: ItemRef): boolean {
+    const query = "SELECT 1 FROM writings WHERE account = ? AND is_comment = ? AND id = ?";
+    return this.#sql.first(query, account, ...keyOf(ref)) !== undefined;
+  }
+
   /** Newest first. */
   before(account: number, kind: "post" | "comment", id: number, limit: number): Written[] {
     return this.#sql.all(

@@ -1,22 +1,37 @@
 import { type Context, Hono } from "hono";
 import { z } from "zod";
 import type { CommentView, PostView } from "../../domain/content.ts";
-import { asRefused, isRefused, Refusal } from "../../domain/errors.ts";
+import { accepted, asRefused, isRefused } from "../../domain/errors.ts";
 import { formatRef, THE_POST } from "../../domain/ids.ts";
 import { SECOND } from "../../domain/time.ts";
 import type { VoteValue } from "../../domain/vote.ts";
+import { RANKINGS_AT_ONCE } from "../../durable-objects/ranking/client.ts";
+import { mapBounded } from "../../platform/concurrency.ts";
 import { digest } from "../../platform/hashes.ts";
+import type { Caller } from "../../services/caller.ts";
 import { deleteItem, editItem } from "../../services/items/change.ts";
 import { createComment, createPost, type Idempotency } from "../../services/items/create.ts";
-import { readMany } from "../../services/items/read-many.ts";
+import { type Item, readMany, readPageOfItems } from "../../services/items/read-many.ts";
 import { sharedItem } from "../../services/items/read.ts";
+import { chargeLookups } from "../../services/lookups.ts";
 import { LIST_SIZES } from "../../services/paging.ts";
-import { readSubreddit } from "../../services/subreddits/read.ts";
+import { readSubreddit, type SubredditView } from "../../services/subreddits/read.ts";
 import { castVote } from "../../services/votes/cast.ts";
 import { CommentBody, Link, PostBody, Title } from "../inputs.ts";
+import { thingsThatFit } from "./fit.ts";
 import { action, form, FormError, send } from "./replies.ts";
-import { CommaList, fieldsOf, readerOf, refNamed, refsNamed, siteOf, targetOf, writerOf } from "./request.ts";
-import { commentThing, itemThing, listing, subredditOfId, subredditThing, type Thing } from "./things.ts";
+import {
+  blankable,
+  CommaList,
+  fieldsOf,
+  readerOf,
+  refNamed,
+  refsNamed,
+  siteOf,
+  targetOf,
+  writerOf,
+} from "./request.ts";
+import { commentThing, itemThing, listing, subredditOfId, subredditThing } from "./things.ts";
 
 /** PRAW tries three times, and waits up to 16 seconds for each. */
 const RETRY_WINDOW = 90 * SECOND;
@@ -78,33 +93,39 @@ async function vote(c: Context): Promise<void> {
   await castVote(writerOf(c), await targetOf(c), Number(dir) as VoteValue);
 }
 
-async function subredditIfAny(c: Context, name: string): Promise<Thing[]> {
-  const found = await readSubreddit(readerOf(c), name).catch(asRefused);
-  if (!isRefused(found)) return [subredditThing(found, found.subscribed)];
-  if (found.refused === "no_such_subreddit") return [];
-  throw new Refusal(found.refused, found.message, found);
+async function subredditIfAny(caller: Caller, name: string): Promise<SubredditView | null> {
+  const found = await readSubreddit(caller, name).catch(asRefused);
+  return isRefused(found) && found.refused === "no_such_subreddit" ? null : accepted(found);
 }
 
 const Wanted = CommaList.pipe(z.array(z.string()).max(LIST_SIZES.most)).default([]);
+const InfoQuery = z.object({
+  id: Wanted,
+  sr_name: Wanted,
+  after: blankable(z.string().regex(/^\d{1,3}$/, "must be the `after` of the page before")),
+  url: z.never("is not supported").optional(),
+});
 
-/** In the order asked, without what does not exist. */
+/** In the order asked, without what does not exist. If they do not all fit, `after` says how many ids are done. */
 async function info(c: Context): Promise<Response> {
-  const { id: fullnames, sr_name } = await fieldsOf(
-    c,
-    z.object({ id: Wanted, sr_name: Wanted, url: z.never("is not supported").optional() }),
-  );
-  const refs = await refsNamed(fullnames);
-  const items = await readMany(
-    readerOf(c),
-    refs.flatMap((ref) => ref ?? []),
-  );
-  const things = new Map(items.map((item) => itemThing(item, siteOf(c))).map((thing) => [thing.data.id, thing]));
-  const named = fullnames.map(async (fullname, i) => {
-    const ref = refs[i];
-    if (fullname.startsWith("t5_")) return subredditIfAny(c, subredditOfId(fullname.slice(3)));
-    return (ref && things.get(formatRef(ref))) ?? [];
+  const [caller, { id, sr_name, after = 0 }] = [readerOf(c), await fieldsOf(c, InfoQuery)];
+  const wanted = [...id, ...sr_name.map((name) => `t5_${Buffer.from(name).toString("hex")}`)].slice(Number(after));
+  const names = wanted.map((fullname) => (fullname.startsWith("t5_") ? subredditOfId(fullname.slice(3)) : null));
+  // A name that is not known costs an object call and a query of D1.
+  await chargeLookups(caller, 2 * names.filter((name) => name !== null).length);
+  const refs = (await refsNamed(wanted)).flatMap((ref, index) => (ref ? { ...ref, index } : []));
+  const [{ kept, used }, subreddits] = await Promise.all([
+    readPageOfItems(caller, refs, { keep: (item, ref) => [(ref as (typeof refs)[0]).index, item] as const }),
+    mapBounded(names, RANKINGS_AT_ONCE, async (name) => (name === null ? null : subredditIfAny(caller, name))),
+  ]);
+  const [items, read] = [new Map(kept), refs[used]?.index ?? wanted.length];
+  const found = [...wanted.keys()].filter((index) => index < read && (items.has(index) || subreddits[index]));
+  const things = thingsThatFit(found, (index) => {
+    const subreddit = subreddits[index];
+    return subreddit ? subredditThing(subreddit, subreddit.subscribed) : itemThing(items.get(index) as Item, siteOf(c));
   });
-  return send(c, listing((await Promise.all([...named, ...sr_name.map((name) => subredditIfAny(c, name))])).flat()));
+  const done = found[things.length] ?? read;
+  return send(c, listing(things, done < wanted.length ? `${Number(after) + done}` : null));
 }
 
 export const itemRoutes = new Hono()

@@ -2,6 +2,7 @@ import { type Context, Hono } from "hono";
 import { z } from "zod";
 import type { Anchor } from "../../domain/anchors.ts";
 import { Refusal } from "../../domain/errors.ts";
+import { formatRef, type ItemRef, kindOf } from "../../domain/ids.ts";
 import { FEED_SORTS, WINDOWS } from "../../domain/ranking.ts";
 import { type AnchoredFeedRequest, readAnchoredFeed, type Subreddits } from "../../services/anchored/feeds.ts";
 import { type HistoryRequest, readAnchoredHistory } from "../../services/anchored/histories.ts";
@@ -10,6 +11,7 @@ import { readCommentStream } from "../../services/anchored/streams.ts";
 import { subredditsNamed } from "../../services/feeds/read.ts";
 import { LIST_SIZES } from "../../services/paging.ts";
 import { Cursor } from "../inputs.ts";
+import { thingsThatFit } from "./fit.ts";
 import { send } from "./replies.ts";
 import { anyLimit, blankable, fieldsOf, isFullname, readerOf, refsNamed, siteOf } from "./request.ts";
 import { itemThing, listing } from "./things.ts";
@@ -36,15 +38,19 @@ async function sliceRequest(c: Context, hasCursors = false): Promise<SliceReques
     : { limit, anchor: await anchorOf("after", after) };
 }
 
+const fullnameOf = (ref: ItemRef): string => `t${kindOf(ref) === "post" ? 3 : 1}_${formatRef(ref)}`;
+
 function sendSlice(c: Context, { items, next }: Slice): Response {
   const site = siteOf(c);
-  const things = items.map((item) => itemThing(item, site));
+  // A page that must be cut keeps the items nearest its anchor.
+  const isBefore = Boolean(c.req.query("before")) && !c.req.query("after");
+  const things = thingsThatFit(isBefore ? items.toReversed() : items, (item) => itemThing(item, site));
+  if (isBefore) things.reverse();
   const nameAt = (index: number): string | null => (things.at(index)?.data.name as string | undefined) ?? null;
-  const isFirstPage = !c.req.query("after") && !c.req.query("before");
-  return send(
-    c,
-    listing(things, next === "last" ? nameAt(-1) : (next?.cursor ?? null), isFirstPage ? null : nameAt(0)),
-  );
+  const after = next && ("cursor" in next ? next.cursor : fullnameOf(next.after));
+  const isCut = things.length < items.length && !isBefore;
+  const isFirstPage = !c.req.query("after") && !isBefore;
+  return send(c, listing(things, isCut ? nameAt(-1) : after, isFirstPage ? null : nameAt(0)));
 }
 
 /** `a+b` is both together. */

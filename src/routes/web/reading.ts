@@ -1,7 +1,7 @@
 import { Hono } from "hono";
 import { z } from "zod";
 import { ALL, nameKey } from "../../domain/community.ts";
-import { isoTime } from "../../domain/content.ts";
+import { type CommentView, isoTime } from "../../domain/content.ts";
 import { formatRef, type ItemRef, kindOf, parseId, parseRef, THE_POST } from "../../domain/ids.ts";
 import { COMMENT_SORTS } from "../../domain/ranking.ts";
 import { directoryPage } from "../../pages/directory.tsx";
@@ -18,7 +18,9 @@ import { readFeed, readFront } from "../../services/feeds/read.ts";
 import { resolveLink } from "../../services/import/resolve.ts";
 import { readArrivals, readDiscussion } from "../../services/items/discussion.ts";
 import { readPost } from "../../services/items/read.ts";
+import { MAX_ITEMS_BYTES } from "../../services/items/read-many.ts";
 import { refOf } from "../../services/items/refs.ts";
+import { limitingMisses } from "../../services/lookups.ts";
 import { LIST_SIZES, TREE_SIZES } from "../../services/paging.ts";
 import { popularSubreddits } from "../../services/subreddits/popular.ts";
 import { listSubreddits, readSubreddit } from "../../services/subreddits/read.ts";
@@ -32,6 +34,9 @@ const MAX_ARRIVALS = 20;
 
 const FrontQuery = FeedQuery.extend({ sort: z.enum(FRONT_SORTS).optional() });
 const ThreadQuery = z.object({ sort: z.enum(COMMENT_SORTS).optional(), cursor: Cursor });
+
+/** The most that a comment can take on a page: Markdown may grow twelvefold, and a character takes up to three bytes. */
+const htmlSizeOf = ({ body }: CommentView): number => 20_000 + 36 * (body?.length ?? 0);
 
 /** Where an item's own page is. */
 export async function permalinkOf(caller: Caller, ref: ItemRef): Promise<string> {
@@ -47,7 +52,7 @@ const front = page(async ({ c, caller }) => {
 
 const feed = page(async ({ c, caller }) => {
   const [name, request] = [c.req.param("name") ?? "", valid(FeedQuery, c.req.query())];
-  const community = nameKey(name) === ALL ? null : await readSubreddit(caller, name);
+  const community = nameKey(name) === ALL ? null : await limitingMisses(caller, () => readSubreddit(caller, name));
   const viewed = await readFeed(caller, [name], request);
   const shown = community
     ? communityPage(community, request, viewed)
@@ -57,7 +62,7 @@ const feed = page(async ({ c, caller }) => {
 
 const thread = page(async ({ c, caller }) => {
   const { id = "", comment } = c.req.param();
-  const ref = await resolveLink(id, comment);
+  const ref = await limitingMisses(caller, () => resolveLink(id, comment));
   // An address from the site that the post was imported from.
   if (parseId(id) === null || (comment !== undefined && comment !== formatRef(ref))) {
     return seeOther(c, await permalinkOf(caller, ref), 301);
@@ -69,8 +74,11 @@ const thread = page(async ({ c, caller }) => {
 
 const profile = page(async ({ c, caller }) => {
   const [name, request] = [c.req.param("name") ?? "", valid(PageQuery, { cursor: c.req.query("cursor") })];
-  const readHistory = c.req.query("show") === "comments" ? readCommentHistory : readPostHistory;
-  return profilePage(...(await Promise.all([readUser(caller, name), readHistory(caller, name, request)])));
+  const history =
+    c.req.query("show") === "comments"
+      ? readCommentHistory(caller, name, request, htmlSizeOf)
+      : readPostHistory(caller, name, request);
+  return profilePage(...(await Promise.all([readUser(caller, name), history])));
 });
 
 const directory = page(async ({ c, caller }) => {
@@ -96,12 +104,17 @@ export const readingRoutes = new Hono()
     const refs = (c.req.queries("id") ?? []).slice(0, MAX_ARRIVALS).map(parseRef);
     const items = refs.flatMap((ref) => (ref?.post === post && ref.item !== THE_POST ? ref.item : []));
     const arrivals = await readArrivals(visitorOf(c), post, items);
-    return c.body(htmlOf(looseComments(arrivals, arrivals.comments, arrivals.viewer)), 200, HTML);
+    // The script asks again for those that are left out.
+    let bytes = 0;
+    const fitting = arrivals.comments.filter(
+      (comment, i) => (bytes += htmlSizeOf(comment)) <= MAX_ITEMS_BYTES || i === 0,
+    );
+    return c.body(htmlOf(looseComments(arrivals, fitting, arrivals.viewer)), 200, HTML);
   })
   .get("/r/:name/feed.xml", async (c) => {
     const [name, anyone] = [c.req.param("name"), { ...visitorOf(c), token: null }];
-    const about = nameKey(name) === ALL ? { name: ALL, created_at: isoTime(0) } : await readSubreddit(anyone, name);
     const { page: newest } = await readFeed(anyone, [name], { sort: "new", limit: LIST_SIZES.usual });
+    const about = nameKey(name) === ALL ? { name: ALL, created_at: isoTime(0) } : await readSubreddit(anyone, name);
     // Loaded on first use, to keep it out of the Worker's start-up.
     const { atomFeed } = await import("../../pages/atom.ts");
     return c.body(atomFeed(new URL(c.req.url).origin, about.name, about.created_at, newest.parse().posts), 200, {

@@ -2,52 +2,59 @@ import { type CardView, type CommentView, type Listing, previewOf } from "../../
 import { shardOfAccount } from "../../durable-objects/account-shard/client.ts";
 import { cursorFormat } from "../../platform/cursors.ts";
 import type { Caller } from "../caller.ts";
-import { type Item, readMany } from "../items/read-many.ts";
-import { pageOf, type PageRequest } from "../paging.ts";
+import { isListed, MAX_SKIPPED, readPageOfItems, type Selection } from "../items/read-many.ts";
+import { limitingMisses } from "../lookups.ts";
+import type { PageRequest } from "../paging.ts";
 import { accountNamed, noSuchUser } from "./find.ts";
-
-/** Deleted items are skipped. After this many rounds of them a page goes out short, with a cursor. */
-const MAX_ROUNDS = 10;
 
 const format = cursorFormat("before");
 
+type PastComment = CommentView & { subreddit_id: string; post_title: string | null; post_permalink: string };
+
 export interface CommentHistory {
-  comments: (CommentView & { subreddit_id: string; post_title: string | null; post_permalink: string })[];
+  comments: PastComment[];
   next_cursor: string | null;
 }
 
 /** What an account wrote, newest first. The text comes from the posts themselves. */
-export async function readHistory(
+async function readHistory<Kept>(
   caller: Caller,
   name: string,
   kind: "post" | "comment",
-  { limit, cursor }: PageRequest,
-): Promise<{ items: Item[]; next_cursor: string | null }> {
-  const { id } = await accountNamed(name);
+  { limit, cursor, keep, sizeOf }: PageRequest & Selection<Kept>,
+): Promise<{ kept: Kept[]; next_cursor: string | null }> {
+  const { id } = await limitingMisses(caller, () => accountNamed(name));
   const scope = `history:${id}:${kind}`;
-  const items: Item[] = [];
-  let before = cursor === undefined ? Number.MAX_SAFE_INTEGER : format.open(scope, cursor).before;
-  for (let round = 1; ; round++) {
-    const wanted = limit - items.length;
-    const rows = await shardOfAccount(id).writings(id, kind, before, wanted + 1);
-    if (!rows) throw noSuchUser(name);
-    const [written, next_cursor] = pageOf(rows, wanted, (last) => format.seal(scope, { before: (before = last.id) }));
-    items.push(...(await readMany(caller, written)).filter(({ post, comment }) => (comment ?? post).state === "live"));
-    if (next_cursor === null || items.length === limit || round === MAX_ROUNDS) return { items, next_cursor };
-  }
+  const before = cursor === undefined ? Number.MAX_SAFE_INTEGER : format.open(scope, cursor).before;
+  const written = await shardOfAccount(id).writings(id, kind, before, limit + MAX_SKIPPED + 1);
+  if (!written) throw noSuchUser(name);
+  const { kept, used } = await readPageOfItems(caller, written.slice(0, limit + MAX_SKIPPED), { limit, keep, sizeOf });
+  const last = used < written.length ? written[used - 1] : undefined;
+  return { kept, next_cursor: last ? format.seal(scope, { before: last.id }) : null };
 }
 
 export async function readPostHistory(caller: Caller, name: string, page: PageRequest): Promise<Listing> {
-  const { items, next_cursor } = await readHistory(caller, name, "post", page);
-  return { posts: items.map(({ post }): CardView => previewOf(post)), next_cursor };
+  const { kept, next_cursor } = await readHistory<CardView>(caller, name, "post", {
+    ...page,
+    keep: (item) => (isListed(item) ? previewOf(item.post) : null),
+  });
+  return { posts: kept, next_cursor };
 }
 
-export async function readCommentHistory(caller: Caller, name: string, page: PageRequest): Promise<CommentHistory> {
-  const { items, next_cursor } = await readHistory(caller, name, "comment", page);
-  const comments = items.flatMap(({ post, comment }) =>
-    comment
-      ? { ...comment, subreddit_id: post.subreddit_id, post_title: post.title, post_permalink: post.permalink }
-      : [],
-  );
-  return { comments, next_cursor };
+/** `sizeOf` is for a caller that sends the comments in a larger form than JSON. */
+export async function readCommentHistory(
+  caller: Caller,
+  name: string,
+  page: PageRequest,
+  sizeOf?: (comment: CommentView) => number,
+): Promise<CommentHistory> {
+  const { kept, next_cursor } = await readHistory<PastComment>(caller, name, "comment", {
+    ...page,
+    sizeOf,
+    keep: ({ post, comment }) =>
+      comment && isListed({ post, comment })
+        ? { ...comment, subreddit_id: post.subreddit_id, post_title: post.title, post_permalink: post.permalink }
+        : null,
+  });
+  return { comments: kept, next_cursor };
 }

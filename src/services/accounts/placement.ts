@@ -26,9 +26,9 @@ export function chooseShard(cf: Caller["cf"]): number {
 }
 
 /** Counts a request against its address, in the one shard that the address's hash names. */
-export async function throttleAddress(caller: Caller, limit: LimitName): Promise<void> {
+export async function throttleAddress(caller: Caller, limit: LimitName, cost = 1): Promise<void> {
   const address = addressOf(caller);
   if (address === null) return;
   const index = Buffer.from(address, "base64url").readUInt32BE() % shardsPerRegion();
-  accepted(await shardObject(shardIn(shardRegions()[0], index)).throttle(limit, address));
+  accepted(await shardObject(shardIn(shardRegions()[0], index)).throttle(limit, address, cost));
 }

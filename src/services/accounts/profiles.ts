@@ -7,6 +7,7 @@ import { communityOf } from "../../durable-objects/ranking/communities.ts";
 import { mapBounded } from "../../platform/concurrency.ts";
 import { openName, sealName } from "../../platform/cursors.ts";
 import { type Caller, tokenOf } from "../caller.ts";
+import { limitingMisses } from "../lookups.ts";
 import { pageOf, type PageRequest } from "../paging.ts";
 import { type SubredditSummary, summaryOf } from "../subreddits/read.ts";
 import { viewerOf } from "../viewer.ts";
@@ -49,7 +50,7 @@ async function ownAccount(
 export const readMe = async (caller: Caller): Promise<UserView> => userView(await ownAccount(caller));
 
 export async function readUser(caller: Caller, name: string): Promise<UserView> {
-  const [{ id }] = await Promise.all([accountNamed(name), viewerOf(caller)]);
+  const [{ id }] = await Promise.all([limitingMisses(caller, () => accountNamed(name)), viewerOf(caller)]);
   const profile = await shardOfAccount(id).profile(id);
   if (!profile) throw noSuchUser(name);
   return userView(profile);

@@ -12,6 +12,7 @@ import { type Place, readOrder, roundOf } from "../feeds/order.ts";
 import type { FeedRequest } from "../feeds/pages.ts";
 import { readFeed, readFront } from "../feeds/read.ts";
 import { headOf } from "../items/refs.ts";
+import { chargeLookups, limitingMisses } from "../lookups.ts";
 import { LIST_SIZES } from "../paging.ts";
 import { bodyOf } from "../shared-page.ts";
 import { viewerOf } from "../viewer.ts";
@@ -21,6 +22,8 @@ import { latestArrivals } from "./streams.ts";
 
 /** How far down a feed is searched for an anchor. */
 const DEPTH = 1000;
+/** In object calls, besides one for each subreddit. A later page of that search is seldom in a cache. */
+const DEEP_PAGE_COST = 4;
 const RISING_CANDIDATES = 100;
 
 /** Name keys, or null for the caller's front page. */
@@ -55,6 +58,7 @@ async function downTo(
   const ids: number[] = [];
   const needed = anchor.side === "after" ? LIST_SIZES.most + 1 : 0;
   for (let cursor: string | undefined; ids.length < DEPTH;) {
+    if (cursor) await chargeLookups(caller, DEEP_PAGE_COST + (subreddits?.length ?? 1));
     const { posts, next_cursor } = await readPage(caller, subreddits, { ...order, limit: LIST_SIZES.most, cursor });
     ids.push(...posts.map(({ post_id }) => Number(post_id)));
     const index = ids.findIndex((id) => (order.sort === "new" ? id <= anchor.post : id === anchor.post));
@@ -78,7 +82,12 @@ async function risingOrder(caller: Caller, named: Subreddits): Promise<ItemRef[]
 
 /** Null when the anchor is not among the latest arrivals, as an imported post never is. */
 async function arrivalsAround(caller: Caller, subreddits: string[], anchor: Anchor): Promise<ItemRef[] | null> {
-  const arrivals = await latestArrivals(subreddits, "post", wroteToAnyFeed((await viewerOf(caller))?.recent ?? []));
+  const arrivals = await latestArrivals(
+    caller,
+    subreddits,
+    "post",
+    wroteToAnyFeed((await viewerOf(caller))?.recent ?? []),
+  );
   return arrivals.some(({ post }) => post === anchor.post) ? arrivals : null;
 }
 
@@ -89,7 +98,10 @@ export async function readAnchoredFeed(
   request: AnchoredFeedRequest,
 ): Promise<Slice> {
   const { sort, t, limit, cursor, anchor } = request;
-  if (sort === "rising") return readSlice(caller, await risingOrder(caller, subreddits), request, false);
+  await chargeLookups(caller, subreddits?.length ?? 0);
+  if (sort === "rising") {
+    return readSlice(caller, await limitingMisses(caller, () => risingOrder(caller, subreddits)), request, false);
+  }
   if (anchor && (anchor.side === "before" || sort === "balanced")) {
     const arrivals = sort === "new" && subreddits ? await arrivalsAround(caller, subreddits, anchor) : null;
     const list = arrivals ?? (await downTo(caller, subreddits, anchor, { sort, t }));
@@ -99,5 +111,5 @@ export async function readAnchoredFeed(
   const { posts, next_cursor } = await readPage(caller, subreddits, { sort, t, limit, cursor, ...(from && { from }) });
   // A page shows the order at the start of this second, when the anchor itself may have stood lower.
   const others = posts.filter(({ post_id }) => Number(post_id) !== anchor?.post);
-  return { items: await withFullText(caller, others), next: next_cursor === null ? null : { cursor: next_cursor } };
+  return withFullText(caller, others, next_cursor === null ? null : { cursor: next_cursor });
 }

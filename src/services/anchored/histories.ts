@@ -1,13 +1,15 @@
-import { beside, timeIdOf } from "../../domain/anchors.ts";
+import type { NamedAccount } from "../../db/accounts.ts";
+import { timeIdOf } from "../../domain/anchors.ts";
 import { type ItemRef, timeOf } from "../../domain/ids.ts";
 import { hot, type Window, WINDOW_SPANS } from "../../domain/ranking.ts";
 import { shardOfAccount } from "../../durable-objects/account-shard/client.ts";
 import { accountNamed, noSuchUser } from "../accounts/find.ts";
 import type { Caller } from "../caller.ts";
-import { type Item, readMany } from "../items/read-many.ts";
-import { refOf } from "../items/refs.ts";
-import { isLive, readSlice, type Slice, sliceOf, type SliceRequest } from "./slice.ts";
+import { isListed, MAX_SKIPPED, readPageOfItems, viewOf } from "../items/read-many.ts";
+import { limitingMisses } from "../lookups.ts";
+import { readSlice, type Slice, type SliceRequest } from "./slice.ts";
 
+/** How far down a history is searched for the items before an anchor. */
 const DEPTH = 1000;
 /** Scores live with the posts, so ranking a history costs a call for each item. */
 const RANKED = 200;
@@ -24,33 +26,48 @@ export interface HistoryRequest extends SliceRequest {
   t: Window;
 }
 
+type Scored = ItemRef & { score: number; createdAt: number };
+
 /** Newest first. */
-async function writtenBy(name: string, { kinds }: HistoryRequest, below: number, count: number): Promise<ItemRef[]> {
-  const { id } = await accountNamed(name);
+async function writtenBy(
+  account: NamedAccount,
+  { kinds }: HistoryRequest,
+  below: number,
+  count: number,
+): Promise<ItemRef[]> {
+  const { id, username } = account;
   const lists = await Promise.all(kinds.map((kind) => shardOfAccount(id).writings(id, kind, below, count)));
-  if (lists.includes(null)) throw noSuchUser(name);
+  if (lists.includes(null)) throw noSuchUser(username);
   return lists
     .flatMap((list) => list ?? [])
     .sort((a, b) => b.id - a.id)
     .slice(0, count);
 }
 
+/** Keeps no text, so that memory does not grow with what the account wrote. */
+async function readScores(caller: Caller, written: ItemRef[]): Promise<Scored[]> {
+  const { kept } = await readPageOfItems<Scored>(caller, written, {
+    keep: (found, { post, item }) => {
+      const { state, score, created_at } = viewOf(found);
+      return state === "deleted" ? null : { post, item, score, createdAt: Date.parse(created_at) };
+    },
+  });
+  return kept;
+}
+
 /** What an account wrote: all of it by time, or its newest items by score. */
 export async function readAnchoredHistory(caller: Caller, name: string, request: HistoryRequest): Promise<Slice> {
-  const { sort, t, anchor } = request;
+  const { sort, t, anchor, limit } = request;
+  const account = await limitingMisses(caller, () => accountNamed(name));
   if (sort === "new") {
     const below = anchor?.side === "after" ? timeIdOf(anchor) : Number.MAX_SAFE_INTEGER;
-    return readSlice(caller, await writtenBy(name, request, below, DEPTH), request, true);
+    const count = anchor?.side === "before" ? DEPTH : limit + MAX_SKIPPED + 1;
+    return readSlice(caller, await writtenBy(account, request, below, count), request, true, isListed);
   }
   const since = Date.now() - WINDOW_SPANS[sort === "hot" ? "all" : t];
-  const written = await writtenBy(name, request, Number.MAX_SAFE_INTEGER, RANKED);
+  const written = await writtenBy(account, request, Number.MAX_SAFE_INTEGER, RANKED);
   const inWindow = written.filter((ref) => timeOf(timeIdOf(ref)) > since);
-  const keyOf = ({ post, comment }: Item): number => {
-    const { score, created_at } = comment ?? post;
-    return KEYS[sort](score, Date.parse(created_at));
-  };
-  const ranked = (await readMany(caller, inWindow)).filter(isLive).sort((a, b) => keyOf(b) - keyOf(a));
-  const itemAt = new Map(ranked.map((item) => [refOf(item.comment?.comment_id ?? item.post.post_id), item]));
-  const nearest = beside([...itemAt.keys()], anchor, false).map((ref) => itemAt.get(ref) as Item);
-  return sliceOf(nearest, request);
+  const keyOf = ({ score, createdAt }: Scored): number => KEYS[sort](score, createdAt);
+  const ranked = (await readScores(caller, inWindow)).sort((a, b) => keyOf(b) - keyOf(a));
+  return readSlice(caller, ranked, request, false, isListed);
 }

@@ -2,7 +2,7 @@
 import { type Anchor, beside } from "../../domain/anchors.ts";
 import type { ItemRef } from "../../domain/ids.ts";
 import type { Caller } from "../caller.ts";
-import { type Item, readMany } from "../items/read-many.ts";
+import { type Item, MAX_SKIPPED, readPageOfItems, viewOf } from "../items/read-many.ts";
 
 export interface SliceRequest {
   limit: number;
@@ -11,34 +11,24 @@ export interface SliceRequest {
 
 export interface Slice {
   items: Item[];
-  /** How to go on: by a cursor, after the last item, or not at all. */
-  next: { cursor: string } | "last" | null;
+  /** How to go on: by a cursor, after an item, or not at all. */
+  next: { cursor: string } | { after: ItemRef } | null;
 }
 
-export const isLive = ({ post, comment }: Item): boolean => (comment ?? post).state === "live";
+const isLive = (item: Item): boolean => viewOf(item).state === "live";
 
-/** Takes items that are nearest the anchor first. Clients follow `next` even from a `before` page, so that has none. */
-export function sliceOf(nearest: Item[], { limit, anchor }: SliceRequest, hasMore = false): Slice {
-  const items = nearest.slice(0, limit);
-  if (anchor?.side === "before") return { items: items.reverse(), next: null };
-  return { items, next: hasMore || nearest.length > limit ? "last" : null };
-}
-
-/** Reads the live items nearest the anchor, and gives them in the list's order. */
+/** Reads the items nearest the anchor, and gives them in the list's order. Only a history shows an author's removed items. */
 export async function readSlice(
   caller: Caller,
   list: ItemRef[],
-  request: SliceRequest,
+  { limit, anchor }: SliceRequest,
   newestFirst: boolean,
+  shows = isLive,
 ): Promise<Slice> {
-  const { limit, anchor } = request;
   const refs = beside(list, anchor, newestFirst);
-  const live: Item[] = [];
-  let read = 0;
-  // The first round runs even for no items, since it also checks the token.
-  for (let least = 1; read === 0 || (live.length < limit && read < refs.length); least *= 2) {
-    const wanted = Math.max(limit - live.length, least);
-    live.push(...(await readMany(caller, refs.slice(read, (read += wanted)))).filter(isLive));
-  }
-  return sliceOf(live, request, read < refs.length);
+  const keep = (item: Item): Item | null => (shows(item) ? item : null);
+  const { kept, used } = await readPageOfItems(caller, refs.slice(0, limit + MAX_SKIPPED), { limit, keep });
+  // Clients follow `next` even from a `before` page, so that has none.
+  if (anchor?.side === "before") return { items: kept.reverse(), next: null };
+  return { items: kept, next: used < refs.length ? { after: refs[used - 1] as ItemRef } : null };
 }

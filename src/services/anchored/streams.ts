@@ -10,6 +10,7 @@ import { BriefCache } from "../../platform/brief-cache.ts";
 import { mapBounded } from "../../platform/concurrency.ts";
 import type { Caller } from "../caller.ts";
 import { nextTick } from "../feeds/runs.ts";
+import { chargeLookups, limitingMisses } from "../lookups.ts";
 import { viewerOf } from "../viewer.ts";
 import { readSlice, type Slice, type SliceRequest } from "./slice.ts";
 
@@ -24,9 +25,14 @@ const logs = new BriefCache<ArrivalLog>({
 });
 
 /** What came to these subreddits lately, the last to be committed first. `subreddits` holds name keys. */
-export async function latestArrivals(subreddits: string[], kind: ArrivalKind, isFresh: boolean): Promise<ItemRef[]> {
+export async function latestArrivals(
+  caller: Caller,
+  subreddits: string[],
+  kind: ArrivalKind,
+  isFresh: boolean,
+): Promise<ItemRef[]> {
   const read = await mapBounded(subreddits, RANKINGS_AT_ONCE, async (subreddit) => {
-    if (subreddit !== ALL) await communityOf(subreddit);
+    if (subreddit !== ALL) await limitingMisses(caller, async () => communityOf(subreddit));
     const load = (): Promise<ArrivalLog> => rankingObject(subreddit).arrivals(kind);
     return isFresh ? logs.reload(`${kind} ${subreddit}`, load) : logs.get(`${kind} ${subreddit}`, load);
   });
@@ -48,8 +54,8 @@ async function hurryOwnComments({ id }: Viewer, subreddits: string[]): Promise<v
 
 /** The newest comments of these subreddits. */
 export async function readCommentStream(caller: Caller, subreddits: string[], request: SliceRequest): Promise<Slice> {
-  const viewer = await viewerOf(caller);
+  const [viewer] = await Promise.all([viewerOf(caller), chargeLookups(caller, subreddits.length)]);
   const wrote = viewer !== null && viewer.recent.length > 0;
   if (wrote) await hurryOwnComments(viewer, subreddits);
-  return readSlice(caller, await latestArrivals(subreddits, "comment", wrote), request, true);
+  return readSlice(caller, await latestArrivals(caller, subreddits, "comment", wrote), request, true);
 }

@@ -5,8 +5,10 @@ import type { Viewer } from "../../durable-objects/account-shard/look.ts";
 import { wroteToAnyFeed } from "../../durable-objects/account-shard/recent-writes.ts";
 import { digest } from "../../platform/hashes.ts";
 import type { Caller } from "../caller.ts";
+import { limitingMisses } from "../lookups.ts";
 import type { Viewed } from "../shared-page.ts";
 import { viewerOf } from "../viewer.ts";
+import { viewPage } from "../votes/own-votes.ts";
 import { type FeedRequest, feedPage, type Source } from "./pages.ts";
 
 interface Front extends Source {
@@ -33,7 +35,7 @@ async function view(
     posts: page.ids,
     ...("version" in source && { subscriptionsVersion: source.version }),
   });
-  return { page, votes: viewer?.votes ?? [], viewer };
+  return { ...(await viewPage(page, viewer)), viewer };
 }
 
 /** Distinct name keys in one order. `all` takes in any others. */
@@ -47,7 +49,7 @@ export async function readFeed(caller: Caller, names: string[], request: FeedReq
   const subreddits = subredditsNamed(names);
   const scope = `feed:${subreddits.join("+")}`;
   const source = { scope, key: scope, subreddits };
-  const viewed = await view(caller, source, request);
+  const viewed = await limitingMisses(caller, () => view(caller, source, request));
   const recent = viewed.viewer?.recent ?? [];
   return wroteToAnyFeed(recent) ? view(caller, source, request, recent) : viewed;
 }

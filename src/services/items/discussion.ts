@@ -1,12 +1,18 @@
 import type { CommentView, PostView, Tree } from "../../domain/content.ts";
-import { type ItemRef, THE_POST } from "../../domain/ids.ts";
+import { accepted, noSuchItem } from "../../domain/errors.ts";
+import { formatRef, type ItemRef, THE_POST } from "../../domain/ids.ts";
+import { SECOND } from "../../domain/time.ts";
+import { postObject } from "../../durable-objects/post/client.ts";
+import type { ItemViews } from "../../durable-objects/post/threads.ts";
 import { openPlace, sealPlace } from "../../durable-objects/post/tree-cursors.ts";
+import { BriefCache } from "../../platform/brief-cache.ts";
 import { badCursor } from "../../platform/cursors.ts";
 import type { Caller } from "../caller.ts";
 import type { Viewed } from "../shared-page.ts";
 import { readSubreddit, type SubredditView } from "../subreddits/read.ts";
 import { viewerOf } from "../viewer.ts";
-import { readComment, readPost, sharedItem } from "./read.ts";
+import { personaliser } from "../votes/own-votes.ts";
+import { readComment, readPost } from "./read.ts";
 import { readTree, type ThreadRequest } from "./threads.ts";
 
 /** Everything on a permalink's page. */
@@ -37,18 +43,29 @@ export async function readDiscussion(caller: Caller, ref: ItemRef, request: Thre
   return { post, focus, replies, community: await readSubreddit(anyone(caller), post.subreddit_id) };
 }
 
-/** Some of a post's comments. Every reader of a live thread asks for the same ones at once, so they share the reads. */
+const arrivals = new BriefCache<ItemViews>({
+  expiry: (loadedAt) => loadedAt + SECOND,
+  maxSize: 2_000_000,
+  sizeOf: ({ post, comments }) =>
+    [post, ...comments].reduce((sum, { body }) => sum + 1000 + 2 * (body?.length ?? 0), 0),
+});
+
+/** Some of a post's comments. Every reader of a live thread asks for the same ones at once, so they share one call. */
 export async function readArrivals(
   caller: Caller,
   postId: number,
   items: number[],
 ): Promise<Pick<Discussion, "post" | "community"> & Pick<Viewed<Tree>, "viewer"> & { comments: CommentView[] }> {
-  const [post, viewer, loaded] = await Promise.all([
-    readPost(anyone(caller), postId),
+  const load = async (): Promise<ItemViews> =>
+    accepted((await postObject(postId).items(items, false)) ?? noSuchItem("post"));
+  const [{ post, comments: found }, viewer] = await Promise.all([
+    arrivals.get(`${postId} ${items.join()}`, load),
     viewerOf(caller, { thread: postId, items }),
-    Promise.all(items.map(async (item) => ({ item, ...(await sharedItem({ post: postId, item })) }))),
   ]);
-  const votes = new Map(viewer?.votes);
-  const comments = loaded.map(({ item, view }) => ({ ...(view as CommentView), your_vote: votes.get(item) ?? 0 }));
+  const personalise = await personaliser(viewer, items);
+  const comments = items.map((item) => {
+    const view = found.find(({ comment_id }) => comment_id === formatRef({ post: postId, item }));
+    return personalise(item, accepted(view ?? noSuchItem("comment")));
+  });
   return { post, viewer, comments, community: await readSubreddit(anyone(caller), post.subreddit_id) };
 }

@@ -7,7 +7,8 @@ import type { ExpandQuery, Expansion } from "../../durable-objects/post/expand.t
 import { BriefCache } from "../../platform/brief-cache.ts";
 import { digest } from "../../platform/hashes.ts";
 import type { Caller } from "../caller.ts";
-import { viewerOf } from "../viewer.ts";
+import { viewerOf, withVotesOn } from "../viewer.ts";
+import { personaliser } from "../votes/own-votes.ts";
 import { readPost } from "./read.ts";
 
 export interface ExpandedThread extends Omit<Expansion, "items"> {
@@ -28,7 +29,6 @@ export async function expandThread(caller: Caller, id: number, query: ExpandQuer
   const [post, viewer] = await Promise.all([readPost(caller, id), viewerOf(caller, { thread: id })]);
   const isFresh = viewer && wroteTo(viewer.recent, threadScope(id));
   const { comments, items, hidden } = await (isFresh ? expansions.reload(key, load) : expansions.get(key, load));
-  const votes = new Map(viewer && (viewer.votes ?? (await viewerOf(caller, { thread: id, items }))?.votes));
-  const viewed = comments.map((comment, i) => ({ ...comment, your_vote: votes.get(items[i] as number) ?? 0 }));
-  return { post, comments: viewed, hidden };
+  const personalise = await personaliser(await withVotesOn(caller, viewer, id, items), items);
+  return { post, comments: comments.map((comment, i) => personalise(items[i] as number, comment)), hidden };
 }

@@ -1,14 +1,15 @@
 import type { CommentView, PostView } from "../../domain/content.ts";
 import { accepted, noSuchItem } from "../../domain/errors.ts";
 import { formatRef, type ItemRef, kindOf, THE_POST } from "../../domain/ids.ts";
+import { maySeeRemoved } from "../../domain/permissions.ts";
 import { SECOND } from "../../domain/time.ts";
 import { threadScope, wroteTo } from "../../durable-objects/account-shard/recent-writes.ts";
 import { postObject } from "../../durable-objects/post/client.ts";
-import { freshCommunity } from "../../durable-objects/ranking/communities.ts";
 import { BriefCache } from "../../platform/brief-cache.ts";
+import { readerIn } from "../access.ts";
 import { type Caller, isOperator } from "../caller.ts";
-import { seniorityOf } from "../subreddits/moderators.ts";
 import { viewerOf } from "../viewer.ts";
+import { personaliser } from "../votes/own-votes.ts";
 
 interface Loaded {
   view: PostView | CommentView;
@@ -30,15 +31,20 @@ async function load(ref: ItemRef, toModerator: boolean): Promise<Loaded> {
 /** The item as anyone sees it, up to a second old. */
 export const sharedItem = (ref: ItemRef): Loaded | Promise<Loaded> => items.get(formatRef(ref), () => load(ref, false));
 
-/** A moderator also sees what a removed item said. That never goes through the cache. */
+export const authorIdOf = ({ author }: PostView | CommentView): number | null =>
+  author?.id ? Number(author.id) : null;
+
+/** Its author and moderators also see what a removed item said. That never goes through the cache. */
 export async function readItem(caller: Caller, ref: ItemRef): Promise<PostView | CommentView> {
   const viewer = await viewerOf(caller, { thread: ref.post, items: [ref.item] });
   const isFresh = viewer ? wroteTo(viewer.recent, threadScope(ref.post)) : isOperator(caller);
-  const { view, subreddit } = await (isFresh ? items.reload(formatRef(ref), () => load(ref, false)) : sharedItem(ref));
-  const moderates = async (): Promise<boolean> =>
-    viewer ? seniorityOf(await freshCommunity(subreddit), viewer.id) >= 0 : isOperator(caller);
-  const shown = view.state === "removed" && (await moderates()) ? (await load(ref, true)).view : view;
-  return { ...shown, your_vote: viewer?.votes?.[0]?.[1] ?? 0 };
+  const [{ view, subreddit }, personalise] = await Promise.all([
+    isFresh ? items.reload(formatRef(ref), () => load(ref, false)) : sharedItem(ref),
+    personaliser(viewer, [ref.item]),
+  ]);
+  if (view.state !== "removed" || !(viewer || isOperator(caller))) return personalise(ref.item, view);
+  const [actor, whole] = await Promise.all([readerIn(caller, viewer, subreddit), load(ref, true)]);
+  return personalise(ref.item, maySeeRemoved(actor, authorIdOf(whole.view)) ? whole.view : view);
 }
 
 export const readPost = (caller: Caller, post: number): Promise<PostView> =>

@@ -10,7 +10,8 @@ import { BriefCache } from "../../platform/brief-cache.ts";
 import type { Caller } from "../caller.ts";
 import type { PageRequest } from "../paging.ts";
 import { SharedPage, type Viewed } from "../shared-page.ts";
-import { viewerOf } from "../viewer.ts";
+import { viewerOf, withVotesOn } from "../viewer.ts";
+import { viewPage } from "../votes/own-votes.ts";
 
 export interface ThreadRequest extends PageRequest {
   sort?: CommentSort | undefined;
@@ -52,8 +53,7 @@ async function readThread(
   const { page } = await (viewer && wroteTo(viewer.recent, threadScope(post))
     ? pages.reload(key, load)
     : pages.get(key, load));
-  const votes = viewer && (viewer.votes ?? (await viewerOf(caller, { thread: post, items: page.ids }))?.votes);
-  return { page, votes: votes ?? [], viewer };
+  return viewPage(page, await withVotesOn(caller, viewer, post, page.ids));
 }
 
 export const readTree = (caller: Caller, post: number, request: ThreadRequest): Promise<Viewed<Tree>> =>
