@@ -1,10 +1,11 @@
-import { and, asc, eq, gt, inArray, isNotNull, isNull, lt, type SQL, sql } from "drizzle-orm";
+import { and, asc, count, eq, gt, inArray, isNotNull, isNull, lt, min, type SQL, sql } from "drizzle-orm";
+import type { Backlog } from "../domain/backlog.ts";
 import type { Check } from "../domain/integrity/checks.ts";
 import type { Job } from "../domain/jobs.ts";
 import { MINUTE } from "../domain/time.ts";
 import { chunks } from "../platform/concurrency.ts";
 import { sendToQueue } from "../platform/queue.ts";
-import { oneOf, query, selectRows, write } from "./connect.ts";
+import { idempotentWrite, oneOf, query, selectRows } from "./connect.ts";
 import { outbox } from "./schema.ts";
 
 // D1's outbox. A job's row is written with the change that calls for it, and deleted once the job is done. D1 has no
@@ -23,7 +24,8 @@ const JOBS_PER_SWEEP = 1000;
 const KIND = sql<Job["kind"]>`${outbox.job} ->> 'kind'`;
 
 export function outboxRow(job: Job, delay = 0): OutboxRow {
-  return { id: crypto.randomUUID(), job, dueAt: Date.now() + delay, diedAt: null };
+  const dueAt = Date.now() + delay;
+  return { id: crypto.randomUUID(), job, dueAt, sentAt: dueAt, diedAt: null };
 }
 
 export function checkJobs(checks: Check[]): Extract<Job, { kind: "checks" }>[] {
@@ -35,32 +37,34 @@ export function checkJobs(checks: Check[]): Extract<Job, { kind: "checks" }>[] {
 /** When this returns, the jobs will run, whatever becomes of their messages. `lane` spreads senders over the queues. */
 export async function enqueueJobs(rows: OutboxRow[], lane = 0): Promise<void> {
   for (const some of chunks(rows, JOBS_PER_STATEMENT)) {
-    const values = selectRows(some.map(({ id, job, dueAt }) => [id, JSON.stringify(job), dueAt]));
-    await write(sql`INSERT INTO ${outbox} (id, job, due_at) ${values} ON CONFLICT DO NOTHING`);
+    const values = selectRows(some.map(({ id, job, dueAt }) => [id, JSON.stringify(job), dueAt, dueAt]));
+    await idempotentWrite(sql`INSERT INTO ${outbox} (id, job, due_at, sent_at) ${values} ON CONFLICT DO NOTHING`);
   }
   await sendToQueue(rows, lane);
 }
 
-export const finishJob = (id: string): Promise<void> => write(sql`DELETE FROM ${outbox} WHERE id = ${id}`);
+export const finishJob = (id: string): Promise<void> => idempotentWrite(sql`DELETE FROM ${outbox} WHERE id = ${id}`);
 
-/** Makes the matching jobs due now, and sends their messages again. Returns how many there were. */
+/** Sends the matching jobs' messages again, longest overdue first. Returns how many there were. */
 async function resend(match: SQL | undefined): Promise<number> {
   const rows = await query((db) => {
-    const oldest = db.select({ id: outbox.id }).from(outbox).where(match).orderBy(outbox.dueAt).limit(JOBS_PER_SWEEP);
-    return db.update(outbox).set({ dueAt: Date.now(), diedAt: null }).where(inArray(outbox.id, oldest)).returning();
+    const oldest = db.select({ id: outbox.id }).from(outbox).where(match).orderBy(outbox.sentAt).limit(JOBS_PER_SWEEP);
+    return db.update(outbox).set({ sentAt: Date.now(), diedAt: null }).where(inArray(outbox.id, oldest)).returning();
   });
   await sendToQueue(rows);
   return rows.length;
 }
 
 export const resendLostJobs = (): Promise<number> =>
-  resend(and(isNull(outbox.diedAt), lt(outbox.dueAt, Date.now() - LOST_AFTER)));
+  resend(and(isNull(outbox.diedAt), lt(outbox.sentAt, Date.now() - LOST_AFTER)));
 
 export const resendDeadJob = (id: string): Promise<number> => resend(and(eq(outbox.id, id), isNotNull(outbox.diedAt)));
 
 /** For jobs that have used up their retries. Checks are costly, so they wait for the operator. Others start over. */
 export async function jobsExhausted(ids: string[]): Promise<void> {
-  await write(sql`UPDATE ${outbox} SET died_at = ${Date.now()} WHERE id IN ${oneOf(ids)} AND ${KIND} = 'checks'`);
+  await idempotentWrite(
+    sql`UPDATE ${outbox} SET died_at = ${Date.now()} WHERE id IN ${oneOf(ids)} AND ${KIND} = 'checks'`,
+  );
   await resend(and(inArray(outbox.id, oneOf(ids)), isNull(outbox.diedAt)));
 }
 
@@ -69,17 +73,12 @@ export function deadJobs(after: string, limit: number): Promise<OutboxRow[]> {
   return query((db) => db.select().from(outbox).where(dead).orderBy(asc(outbox.id)).limit(limit));
 }
 
-export interface JobCount {
-  kind: Job["kind"];
-  waiting: number;
-  dead: number;
-  /** When the most overdue of those waiting was due. */
-  dueAt: number | null;
+async function backlogOf(match: SQL | undefined): Promise<Backlog> {
+  const totals = { pending: count(), dueAt: min(outbox.dueAt) };
+  const [row] = await query((db) => db.select(totals).from(outbox).where(match));
+  return { pending: row?.pending ?? 0, lagMs: Math.max(0, Date.now() - (row?.dueAt ?? Infinity)), failing: [] };
 }
 
-export function countJobs(): Promise<JobCount[]> {
-  return query((db) =>
-    db.all<JobCount>(sql`SELECT ${KIND} AS kind, count(*) - count(died_at) AS waiting, count(died_at) AS dead,
-      min(due_at) FILTER (WHERE died_at IS NULL) AS dueAt FROM ${outbox} GROUP BY 1`),
-  );
-}
+export const jobBacklog = (): Promise<Backlog> => backlogOf(sql`${KIND} <> 'checks'`);
+export const checkBacklog = (): Promise<Backlog> => backlogOf(and(sql`${KIND} = 'checks'`, isNull(outbox.diedAt)));
+export const deadLetterBacklog = (): Promise<Backlog> => backlogOf(isNotNull(outbox.diedAt));

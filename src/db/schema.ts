@@ -11,6 +11,8 @@ export const usernames = sqliteTable("usernames", {
   accountId: integer("account_id").primaryKey(),
   key: text().notNull().unique(),
   username: text().notNull(),
+  /** When its owner asked to delete it. */
+  deletedAt: integer("deleted_at"),
 });
 
 /** Every shard that has ever been given an account, since objects cannot be listed. */
@@ -120,6 +122,8 @@ export const outbox = sqliteTable("outbox", {
   id: text().primaryKey(),
   job: text({ mode: "json" }).$type<Job>().notNull(),
   dueAt: integer("due_at").notNull(),
+  /** When its latest message was to arrive. */
+  sentAt: integer("sent_at").notNull(),
   /** When it was given up on, and left for the operator. */
   diedAt: integer("died_at"),
 });

@@ -68,6 +68,9 @@ test("a post whose alarm was dropped is woken by cron, which then forgets it", a
   const [post] = model.posts;
   await rig.inject([{ hop: "> Ranking:\\w+\\.apply", faults: ["fail"] }]);
   await site.ok("DELETE", `/posts/${post.id}`, members[0]);
+  await rig.advance(20 * SECOND);
+  const { verdict } = await site.ok("GET", "/admin/status", site.admin);
+  expect(verdict).toMatchObject({ state: "degraded", problems: [{ parts: [`Post ${post.id}`] }] });
   await rig.inject([]);
   await rig.dropAlarm(`Post:${post.id}`);
   await rig.advance(MINUTE);
@@ -75,6 +78,7 @@ test("a post whose alarm was dropped is woken by cron, which then forgets it", a
   await rig.cron();
   await rig.advance(5 * SECOND);
   expect(await inFeed(post)).toBeUndefined();
+  await rig.advance(3 * MINUTE);
   await rig.cron();
   expect(await rig.sql("D1", "SELECT * FROM watched_objects WHERE name = ?", post.id)).toEqual([]);
 });
@@ -101,6 +105,10 @@ test("a shard that starts while r/all's ranking is down takes votes and comments
   expect((await castVote(site, members[1], post, 1)).status).toBe(202);
   expect((await draft(site, model, members[2], post.subreddit, post)()).status).toBe(201);
   await expectToCatchUp(stage);
-  const [{ stamp }] = await rig.sql(`Post:${post.id}`, "SELECT stamp FROM votes WHERE account = ?", Number(members[1].account_id));
+  const [{ stamp }] = await rig.sql(
+    `Post:${post.id}`,
+    "SELECT stamp FROM votes WHERE account = ?",
+    Number(members[1].account_id),
+  );
   expect(JSON.parse(stamp).standing).toBe("regular");
 });

@@ -50,6 +50,16 @@ export function enrol(store: ShardStore, applicant: Applicant, siteSince: number
   return { id: account.id, username, token: store.accounts.startSession(account.id, now) };
 }
 
+/** Undoes `enrol` for accounts whose names were not claimed. */
+export function withdraw(store: ShardStore, ids: number[]): void {
+  store.write(() => {
+    for (const id of ids) {
+      store.memberships.leaveAll(id);
+      store.accounts.remove(id);
+    }
+  });
+}
+
 /** Call inside `write`. Joining twice keeps the first date. */
 export function subscribe(
   store: ShardStore,
@@ -59,7 +69,8 @@ export function subscribe(
   now: number,
 ): Refused | null {
   const membership = store.memberships.find(account.id, subreddit);
-  if (joins === (membership.since !== null)) return null;
+  // Leaving always leaves a row, which tells a founder's late join that it has been overruled.
+  if (joins === (membership.since !== null) && membership !== STRANGER) return null;
   if (joins && store.memberships.subscriptions(account.id).length >= MAX_SUBSCRIPTIONS) return TOO_MANY_SUBSCRIPTIONS;
   store.memberships.change(account.id, subreddit, membership, { since: joins ? now : null, vouched: false });
   account.subscriptionsVersion++;

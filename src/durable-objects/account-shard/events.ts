@@ -10,6 +10,8 @@ export type ShardEvent =
   | { kind: "list"; post: number; subreddit: string }
   | { kind: "members"; subreddit: string }
   | { kind: "check"; check: Check }
+  /** Withdraws those of these new accounts whose sign-up died before it claimed their names. */
+  | { kind: "unclaimed"; accounts: number[] }
   /** Takes a deleted account's name off what it wrote, a step at a time. */
   | { kind: "erase"; account: number }
   /** Sends an account's votes again, a step at a time, each saying whether the account is voided now. */

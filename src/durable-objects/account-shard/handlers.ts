@@ -1,3 +1,4 @@
+import { usernamesOf } from "../../db/accounts.ts";
 import { enqueueJobs } from "../../db/outbox.ts";
 import { listPosts } from "../../db/posts.ts";
 import type { Climate } from "../../domain/integrity/climate.ts";
@@ -10,6 +11,7 @@ import { rankingObject } from "../ranking/client.ts";
 import { climateOf, communityOf, rememberCommunity, siteState } from "../ranking/communities.ts";
 import { COPY_HANDLERS } from "../shared/copy-handlers.ts";
 import type { Handler, Handlers } from "../shared/dispatch.ts";
+import { withdraw } from "./enrol.ts";
 import type { EventOf, ShardEvent } from "./events.ts";
 import type { ShardStore } from "./store.ts";
 import { rememberHead } from "./targets.ts";
@@ -106,6 +108,16 @@ export function shardHandlers(store: ShardStore): Handlers<ShardEvent> {
     check: {
       to: () => "checks",
       send: (events) => enqueueJobs(store.checks.schedule(events.map(({ check }) => check)), store.number),
+    },
+    unclaimed: {
+      to: () => "new accounts",
+      async send(events) {
+        const ids = events.flatMap(({ accounts }) => accounts);
+        const named = await usernamesOf(ids);
+        // One that has voted had a token, so it stays even if D1 has lost its name.
+        const unclaimed = ids.filter((id) => !named.has(id) && store.accounts.find(id)?.votingDays === 0);
+        withdraw(store, unclaimed);
+      },
     },
     erase: inSteps(erase),
     restate: inSteps(restate),

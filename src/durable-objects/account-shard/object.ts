@@ -1,9 +1,12 @@
 import { DurableObject } from "cloudflare:workers";
 import type { Backlog } from "../../domain/backlog.ts";
+import { nameKey } from "../../domain/community.ts";
 import { BAD_TOKEN, noSuchItem, type Refused } from "../../domain/errors.ts";
 import { THE_POST } from "../../domain/ids.ts";
 import { SAMPLED_VOTES } from "../../domain/integrity/lockstep.ts";
 import type { KarmaUpdate } from "../../domain/letters.ts";
+import { type AccountActor, actorIn, authorize } from "../../domain/permissions.ts";
+import { MINUTE } from "../../domain/time.ts";
 import type { Env } from "../../env.ts";
 import type { LimitName } from "../../platform/settings.ts";
 import { runUpkeep } from "../shared/upkeep.ts";
@@ -11,10 +14,11 @@ import { type Account, type Profile, profileOf } from "./accounts.ts";
 import { type Ballot, type Cast, castVotes } from "./cast.ts";
 import { clearChallenge } from "./challenge.ts";
 import { beginAttempt, passAttempt } from "./credentials.ts";
-import { type Applicant, enrol, type Enrolled, subscribe } from "./enrol.ts";
+import { type Applicant, enrol, type Enrolled, subscribe, withdraw } from "./enrol.ts";
 import { GroupCommit } from "./group-commit.ts";
 import { shardHandlers } from "./handlers.ts";
 import { type Look, look, type Viewer } from "./look.ts";
+import { STRANGER } from "./memberships.ts";
 import { charterScope } from "./recent-writes.ts";
 import { ShardStore } from "./store.ts";
 import { type Submission, submit, type Submitted } from "./submit.ts";
@@ -22,6 +26,9 @@ import type { ShardEvent } from "./events.ts";
 import { tidy } from "./tidy.ts";
 import { ShardUpkeep } from "./upkeep.ts";
 import type { Written } from "./writings.ts";
+
+/** Well past the time in which a sign-up claims its name or gives up. */
+const UNCLAIMED_AFTER = 5 * MINUTE;
 
 /**
  * Owns some of the accounts: their credentials, memberships, current votes, karma and rate limits.
@@ -48,29 +55,36 @@ export class AccountShard extends DurableObject<Env> {
   }
 
   /** Authenticates and limits a change that is made elsewhere, and lets its author skip the caches of `scopes`. */
-  permit(token: string, limit: LimitName, scopes: string[]): Profile | Refused {
-    return this.#asAccount(token, (account, _, now) => {
-      this.#store.recentWrites.note(account.id, scopes, now);
-      return this.#store.accounts.charge(account, limit, now) ?? profileOf(account);
+  permit(
+    token: string,
+    limit: LimitName,
+    scopes: string[],
+    { subreddit, cost }: { subreddit?: string; cost?: number } = {},
+  ): AccountActor | Refused {
+    const store = this.#store;
+    const account = store.accounts.authenticate(token);
+    if (!account) return BAD_TOKEN;
+    const banned = subreddit !== undefined && store.memberships.find(account.id, nameKey(subreddit)).banned;
+    return store.write((_, now) => {
+      store.recentWrites.note(account.id, scopes, now);
+      return store.accounts.charge(account, limit, now, cost) ?? actorIn(null, account.id, banned);
     });
   }
 
   enrol(applicants: Applicant[], siteSince: number): Enrolled[] {
-    return this.#store.write((_, now) => applicants.map((applicant) => enrol(this.#store, applicant, siteSince, now)));
-  }
-
-  /** Undoes `enrol` when the names could not be claimed. */
-  withdraw(ids: number[]): void {
-    this.#store.write(() => {
-      for (const id of ids) {
-        this.#store.memberships.leaveAll(id);
-        this.#store.accounts.remove(id);
-      }
+    return this.#store.write((_, now) => {
+      const enrolled = applicants.map((applicant) => enrol(this.#store, applicant, siteSince, now));
+      this.#store.outbox.add([{ kind: "unclaimed", accounts: enrolled.map(({ id }) => id) }], now + UNCLAIMED_AFTER);
+      return enrolled;
     });
   }
 
-  throttle(limit: LimitName, address: string): Refused | null {
-    return this.#store.write((_, now) => this.#store.throttles.charge(limit, address, now));
+  withdraw(ids: number[]): void {
+    withdraw(this.#store, ids);
+  }
+
+  throttle(limit: LimitName, address: string, cost = 1): Refused | null {
+    return this.#store.write((_, now) => this.#store.throttles.charge(limit, address, now, cost));
   }
 
   /** Gives the hash to check a password against. */
@@ -91,11 +105,11 @@ export class AccountShard extends DurableObject<Env> {
   }
 
   logOut(token: string): Refused | void {
-    return this.#asAccount(token, ({ id }) => this.#store.accounts.endSession(id, token));
+    return this.#asAccount(token, "manageAccount", ({ id }) => this.#store.accounts.endSession(id, token));
   }
 
   passChallenge(token: string): Refused | void {
-    return this.#asAccount(token, (account) => clearChallenge(this.#store, account));
+    return this.#asAccount(token, "manageAccount", (account) => clearChallenge(this.#store, account));
   }
 
   issueToken(id: number): string | Refused {
@@ -107,7 +121,7 @@ export class AccountShard extends DurableObject<Env> {
   }
 
   setPassword(token: string, address: string | null, passwordHash: string): Refused | void {
-    return this.#asAccount(token, (account) => {
+    return this.#asAccount(token, "manageAccount", (account) => {
       passAttempt(this.#store, account.id, address);
       this.#store.accounts.save(Object.assign(account, { passwordHash }));
       this.#store.accounts.endSessions(account.id, token);
@@ -115,7 +129,7 @@ export class AccountShard extends DurableObject<Env> {
   }
 
   deleteAccount(token: string): Refused | void {
-    return this.#asAccount(token, (account, owed) => {
+    return this.#asAccount(token, "manageAccount", (account, owed) => {
       this.#store.accounts.save(Object.assign(account, { deleted: true, passwordHash: null }));
       this.#store.accounts.endSessions(account.id, null);
       this.#store.memberships.leaveAll(account.id);
@@ -151,15 +165,19 @@ export class AccountShard extends DurableObject<Env> {
 
   async subscribe(token: string, subreddit: string, joins: boolean): Promise<Refused | null> {
     const store = this.#store;
-    const refused = this.#asAccount(token, (account, _, now) => {
+    const refused = this.#asAccount(token, "subscribe", (account, _, now) => {
       store.recentWrites.note(account.id, [charterScope(subreddit)], now);
       return store.accounts.charge(account, "CHANGES", now) ?? subscribe(store, account, subreddit, joins, now);
     });
     return refused ?? this.#showMembers(subreddit);
   }
 
+  /** It may come late or twice, so it yields to any membership row, such as the one that leaving writes. */
   async joinFounder(id: number, subreddit: string): Promise<void> {
-    this.#onAccount(id, (account, now) => subscribe(this.#store, account, subreddit, true, now));
+    this.#onAccount(id, (account, now) => {
+      if (this.#store.memberships.find(id, subreddit) === STRANGER)
+        subscribe(this.#store, account, subreddit, true, now);
+    });
     await this.#showMembers(subreddit);
   }
 
@@ -213,10 +231,12 @@ export class AccountShard extends DurableObject<Env> {
 
   #asAccount<Result>(
     token: string,
+    verb: "manageAccount" | "subscribe",
     work: (account: Account, owed: ShardEvent[], now: number) => Result,
   ): Result | Refused {
     const account = this.#store.accounts.authenticate(token);
-    return account ? this.#store.write((owed, now) => work(account, owed, now)) : BAD_TOKEN;
+    if (!account) return BAD_TOKEN;
+    return authorize(actorIn(null, account.id), verb, {}) ?? this.#store.write((owed, now) => work(account, owed, now));
   }
 
   #onAccount<Result>(id: number, work: (account: Account, now: number) => Result): Result | Refused {

@@ -83,7 +83,11 @@ export class Outbox<Event extends Typed> {
     await this.resume();
     const failing = [...this.#failing].map(([subject, { tasks }]) => ({ subject, tasks }));
     const lagMs = Math.max(0, Date.now() - (this.oldestPendingAt ?? Infinity));
-    return { pending: this.size, lagMs, failing: failing.sort((a, b) => b.tasks - a.tasks).slice(0, 10) };
+    // Events that are scheduled for later are not behind.
+    const query = "SELECT total(size) AS pending FROM outbox WHERE since <= ?";
+    const { pending = 0 } =
+      (this.size > 0 && this.#sql.first<Pick<Backlog, "pending">>(query, Date.now() + DEFERRAL)) || {};
+    return { pending, lagMs, failing: failing.sort((a, b) => b.tasks - a.tasks).slice(0, 10) };
   }
 
   /** Call inside a transaction. With `due`, the events wait until then. */

@@ -2,10 +2,10 @@ import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import path from "node:path";
 import { freePort, HOST } from "../../../cli/local/ports.ts";
-import { startProduction } from "../../../cli/local/production.ts";
 import { packagePath } from "../../../cli/package-path.ts";
 import { forLocalUse, readSettings, writeSettings } from "../../../cli/settings.ts";
 import { clientOf } from "../../support/api.ts";
+import { serveQuickly } from "../../support/quick-serve.ts";
 import type { Commands } from "./worker.ts";
 
 /** In memory where the system allows: waiting for the disk would triple the time of a run. */
@@ -23,7 +23,8 @@ export async function startRig(vars: Record<string, string> = {}, fillState?: (s
   };
   await fillState?.(state);
   const configFile = writeSettings(settings, state);
-  const runtime = await startProduction({ url, state, configFile, settings, secrets }, { port, state });
+  const serve = () => serveQuickly({ url, state, configFile, settings, secrets }, { port, state });
+  let runtime = await serve();
   await runtime.ready;
 
   const command =
@@ -37,6 +38,14 @@ export async function startRig(vars: Record<string, string> = {}, fillState?: (s
     rig: new Proxy({} as Rig, { get: (_, name: string) => (name === "then" ? undefined : command(name)) }),
     url,
     site: clientOf({ url, adminToken: secrets.ADMIN_TOKEN }),
+    /** The same data in a new isolate, with every cache empty. No alarm may be pending. */
+    restartIsolate: async () => {
+      const now = await command("advance")(0);
+      await runtime.dispose();
+      runtime = await serve();
+      await runtime.ready;
+      await command("advance")(now - (await command("advance")(0)));
+    },
     stop: async () => {
       await runtime.dispose();
       rmSync(state, { recursive: true, force: true, maxRetries: 5 });
