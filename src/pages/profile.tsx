@@ -5,11 +5,12 @@ import type { CommentHistory } from "../services/accounts/histories.ts";
 import type { UserView } from "../services/accounts/profiles.ts";
 import type { Page } from "./page.ts";
 import { Ago, Avatar, CommunityLink, Empty, Figures, More, Prose, Tabs } from "./parts/basics.tsx";
-import { Dates, Votes } from "./parts/controls.tsx";
+import { AuthorTools, Dates, Votes } from "./parts/controls.tsx";
 import { PostCard, PostVotes } from "./parts/posts.tsx";
 import { commentPath, withQuery } from "./paths.ts";
 import { figure } from "./words.ts";
 
+/** A history lists a removed comment only to its author. */
 function CommentCard({ comment }: { comment: CommentHistory["comments"][number] }): JSX.Element {
   return (
     <article class="post" id={`item-${comment.comment_id}`}>
@@ -26,9 +27,15 @@ function CommentCard({ comment }: { comment: CommentHistory["comments"][number] 
           <a class="discuss" href={commentPath(comment.subreddit_id, comment)}>
             Show in the thread
           </a>
+          {comment.state === "removed" && <AuthorTools id={comment.comment_id} item={comment} editable={false} />}
         </div>
       </div>
-      <Votes id={comment.comment_id} score={comment.score} vote={comment.your_vote} closed={comment.locked} />
+      <Votes
+        id={comment.comment_id}
+        score={comment.score}
+        vote={comment.your_vote}
+        closed={comment.locked || comment.state !== "live"}
+      />
     </article>
   );
 }

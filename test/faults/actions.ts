@@ -101,10 +101,15 @@ async function revise(scene: Scene) {
     : change(scene, item, scene.site.call("DELETE", pathOf(item), item.author), { state: "deleted" }));
 }
 
-function moderate(scene: Scene) {
+async function moderate(scene: Scene) {
+  const { site, founder } = scene;
   const item = something(scene);
   const [action, state] = item.state === "removed" ? ["restore", "live"] : ["remove", "removed"];
-  return change(scene, item, scene.site.call("POST", `/api/v1/items/${item.id}/${action}`, scene.founder), { state });
+  const send = (who) => site.call("POST", `/api/v1/items/${item.id}/${action}`, who);
+  const byOperator = item.takenDown || scene.random() < 0.4;
+  if (item.takenDown && item.state === "removed") expect(outcomeOf(await send(founder), 403)).not.toBe("done");
+  await change(scene, item, send(byOperator ? site.admin : founder), { state });
+  item.takenDown = byOperator && item.state === "removed";
 }
 
 async function voidAccount(scene: Scene) {

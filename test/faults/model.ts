@@ -20,6 +20,8 @@ export interface Item {
   author: Person | null;
   body: string;
   state: "live" | "deleted" | "removed";
+  /** The operator removed it, so no moderator can restore it. */
+  takenDown?: boolean;
   baseline: { ups: number; downs: number };
   /** Each voter's successive values. */
   votes: Map<Person, number[]>;
