@@ -32,10 +32,10 @@ const bans = async () => (await site.ok("GET", `${about}/bans`, site.admin)).ban
 
 /** Runs `rival` between the next request's checks and its write to D1. */
 function beforeWrite(rival) {
-  const { batch } = Connection.prototype;
-  const hooked = vi.spyOn(Connection.prototype, "batch").mockImplementation(async function (queries) {
+  const batch = Reflect.get(Connection.prototype, "batch");
+  const hook = vi.spyOn(Connection.prototype, "batch").mockImplementation(async function (queries) {
     if (queries.some(({ text }) => !/^select/i.test(text))) {
-      hooked.mockRestore();
+      hook.mockRestore();
       await rival();
     }
     return batch.call(this, queries);

@@ -50,5 +50,3 @@ export function dismissModerator(caller: Caller, name: string, username: string)
     return removeModerator(actor, name, account.id);
   });
 }
-
-export { seniorityOf };
