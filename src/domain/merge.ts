@@ -30,3 +30,20 @@ export async function mergeRuns<Entry>(
   }
   return merged;
 }
+
+/** Merges a few sorted lists, reading each only as far as the caller iterates. */
+export function* mergeSorted<Entry>(
+  lists: Iterable<Entry>[],
+  compare: (a: Entry, b: Entry) => number,
+): Generator<Entry, void> {
+  const fronts = new TinyQueue<{ entry: Entry; rest: Iterator<Entry> }>([], (a, b) => compare(a.entry, b.entry));
+  const offer = (rest: Iterator<Entry>): void => {
+    const next = rest.next();
+    if (!next.done) fronts.push({ entry: next.value, rest });
+  };
+  for (const list of lists) offer(list[Symbol.iterator]());
+  for (let front = fronts.pop(); front; front = fronts.pop()) {
+    yield front.entry;
+    offer(front.rest);
+  }
+}

@@ -1,5 +1,5 @@
 import { beforeAll, describe, expect, test } from "vitest";
-import { HOUR, MINUTE } from "../../src/domain/time.ts";
+import { HOUR, MINUTE, SECOND } from "../../src/domain/time.ts";
 import { postIds, seeded, unique } from "../support/api.ts";
 import { pass, settle, site, stopClock } from "../support/site.ts";
 import { naiveFeed, ORDERINGS, plant, randomPost } from "./naive-feed.ts";
@@ -21,6 +21,7 @@ describe("with a few subreddits of very different sizes", () => {
     posts = await plant([70, 30, 6, 1, 15].flatMap((size, i) => times(size, () => randomPost(random, names[i]))));
     subscribed = posts.filter(({ name }) => name !== names[4]);
     reader = await readerOf([...names.slice(0, 4), (await site.subreddit()).name]);
+    await pass(SECOND);
   });
 
   test.each(FRONT_ORDERINGS)("the front page by %s of the %s is an exact merge", async (sort, window) => {
@@ -59,6 +60,7 @@ test("a small subreddit's post is on the first page of balanced, beside a large 
   const [large, small] = [unique("large"), unique("small")];
   const [quiet] = await plant([{ name: small, ups: 3 }, ...times(30, () => ({ name: large, ups: 500 }))]);
   const reader = await readerOf([large, small]);
+  await pass(SECOND);
   expect(postIds((await site.ok("GET", "/front?sort=balanced", reader)).posts).indexOf(quiet.id)).toBe(1);
   expect(postIds((await site.ok("GET", "/front?sort=hot", reader)).posts)).not.toContain(quiet.id);
 });
@@ -105,6 +107,7 @@ test("500 subscriptions merge exactly, and there is no room for more", async () 
   const names = times(500, () => unique("many"));
   const posts = await plant([...names, ...times(40, (i) => names[i % 2])].map((name) => randomPost(random, name)));
   const reader = await readerOf(names);
+  await pass(SECOND);
   for (const [sort, window] of [
     ["hot", "all"],
     ["top", "week"],

@@ -26,8 +26,11 @@ export const ORDERINGS = [
 const sorted = (posts, sort) => posts.toSorted((a, b) => KEYS[sort](b) - KEYS[sort](a) || b.id - a.id);
 
 function balanced(posts) {
-  const isRecent = ({ at }) => Date.now() - at <= SPANS.week;
   const hottest = sorted(posts, "hot");
+  const candidates = new Set(
+    [...Map.groupBy(hottest, ({ name }) => name).values()].flatMap((own) => own.slice(0, 100)),
+  );
+  const isRecent = (post) => Date.now() - post.at <= SPANS.week && candidates.has(post);
   const taken = {};
   const rounds = hottest
     .filter(isRecent)

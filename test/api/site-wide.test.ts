@@ -43,6 +43,8 @@ beforeAll(async () => {
   posts = [...crowd, middling, newest, leader];
   voters = await site.regulars(name, 6);
   await runCron();
+  await pass(13 * MINUTE);
+  await runCron();
   await pass(5000);
 });
 
@@ -53,6 +55,13 @@ test("trimming drops most posts, and none from the first 1,000 of any ordering",
     const feed = await site.walk(`/r/all?sort=${sort}&t=${window}&limit=100`);
     expect(postIds(feed), `${sort} of the ${window}`).toEqual(naiveFeed(posts, sort, window).slice(0, 1000));
   }
+});
+
+test("the floors stay when cron finds the ranking trimmed", async () => {
+  const { floors } = await rankingObject("all").site();
+  await runCron();
+  expect(floors.top.length).toBeGreaterThan(0);
+  expect((await rankingObject("all").site()).floors).toEqual(floors);
 });
 
 test("a post that is there only for being new keeps its score up to date", async () => {

@@ -98,7 +98,8 @@ test("a post that falls below r/all's floor falls there too, though the relay di
   const { rig, site, model, members } = stage;
   const [post] = model.posts;
   const [{ value }] = await rig.sql("Ranking:all", "SELECT value FROM facts WHERE name = 'site'");
-  const floors = { new: 9e15, hot: 1e9, top: Array(6).fill(1), controversial: Array(6).fill(1e9) };
+  const from = (key) => [{ before: 9e15, key, id: 0 }];
+  const floors = { new: from(9e15), hot: from(1e9), top: from(1), controversial: from(1e9) };
   const setSite = async (json) => {
     await rig.sql("Ranking:all", "UPDATE facts SET value = ? WHERE name = 'site'", json);
     await rig.crash(["Ranking:all"]);

@@ -1,6 +1,6 @@
 import type { PostTotals } from "../../db/posts.ts";
 import { timeOf } from "../../domain/ids.ts";
-import { type TrafficSample, USUAL_SAMPLES } from "../../domain/integrity/climate.ts";
+import { type TrafficSample, type Usual, USUAL_SAMPLES, usualTraffic } from "../../domain/integrity/climate.ts";
 import type { Flush } from "../../domain/letters.ts";
 import { bandOf, controversy, hot } from "../../domain/ranking.ts";
 import type { Binding, Sql } from "../shared/sql.ts";
@@ -31,9 +31,12 @@ export function keysOf({ id, ups, downs }: Flush): Keys {
 /** One row per post: its card, its totals and its key in each ordering. */
 export class Cards {
   readonly #sql: Sql;
+  /** The newest posts' traffic as stored, and what it makes usual. Every vote asks, and few change it. */
+  #traffic: { samples: Map<number, string | null>; usual: Usual } | undefined;
 
   constructor(sql: Sql) {
     this.#sql = sql;
+    sql.onRollback(() => (this.#traffic = undefined));
   }
 
   held(ids: number[]): Map<number, Held> {
@@ -47,6 +50,8 @@ export class Cards {
     const indexed = { live: Number(card !== null), ...keysOf(flush) };
     const columns: Record<string, Binding> = { version, guard, ups, downs, shown, num_comments: numComments };
     columns.traffic = traffic && JSON.stringify(traffic);
+    const sample = this.#traffic?.samples.get(id);
+    if (!held || (sample !== undefined && sample !== columns.traffic)) this.#traffic = undefined;
     if (held?.guard !== guard) columns.card = card;
     for (const [name, value] of Object.entries(indexed))
       if (held?.[name as keyof Held] !== value) columns[name] = value;
@@ -69,9 +74,19 @@ export class Cards {
     return this.#sql.all<PostTotals>(query, JSON.stringify(ids));
   }
 
-  trafficSamples(): TrafficSample[] {
-    return this.#sql
-      .all<{ traffic: string | null }>("SELECT traffic FROM cards ORDER BY id DESC LIMIT ?", USUAL_SAMPLES)
-      .flatMap(({ traffic }) => (traffic === null ? [] : [JSON.parse(traffic) as TrafficSample]));
+  flushes(ids: number[], subreddit: string): Flush[] {
+    const query = `SELECT id, version, guard, card, ups, downs, shown, num_comments AS numComments FROM cards WHERE ${AMONG}`;
+    const rows = this.#sql.all<Flush>(query, JSON.stringify(ids));
+    return rows.map((row) => ({ ...row, subreddit, traffic: null, newItems: [] }));
+  }
+
+  get usualTraffic(): Usual {
+    if (!this.#traffic) {
+      const query = "SELECT id, traffic FROM cards ORDER BY id DESC LIMIT ?";
+      const rows = this.#sql.all<{ id: number; traffic: string | null }>(query, USUAL_SAMPLES);
+      const parsed = rows.flatMap(({ traffic }) => (traffic === null ? [] : [JSON.parse(traffic) as TrafficSample]));
+      this.#traffic = { samples: new Map(rows.map(({ id, traffic }) => [id, traffic])), usual: usualTraffic(parsed) };
+    }
+    return this.#traffic.usual;
   }
 }

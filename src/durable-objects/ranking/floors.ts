@@ -1,51 +1,79 @@
-import { WINDOWS } from "../../domain/ranking.ts";
+import { FEED_SORTS, type FeedSort, inOrder, type Position } from "../../domain/ranking.ts";
 import type { Sql } from "../shared/sql.ts";
 import type { Keys } from "./moves.ts";
+
+// A post that enough newer posts outrank is too deep in every window, now and later, since it leaves each window before
+// they do. So ageing never brings a dropped post back into view. Only falls and deletions can, by eroding a floor.
 
 /** The site-wide ranking holds every post until it has this many. */
 const CAPACITY = 30_000;
 /** It is read 1,000 deep. The rest is a margin for posts that fall or are deleted. */
 export const KEPT_PER_ORDERING = 1500;
-const DROPPED_PER_STEP = 20_000;
+/** A floor with fewer posts above it has eroded. What is left of the margin lasts while the ranking is refilled. */
+const FEWEST_ABOVE = 1250;
 
-/** The key that a post needs in each ordering, per age band, to matter site-wide. Null admits any post. */
-export interface Floors {
-  new: number | null;
-  hot: number | null;
-  top: (number | null)[];
-  controversial: (number | null)[];
+/** Posts with ids below `before` matter site-wide only from this position up. */
+interface Floor extends Position {
+  before: number;
 }
 
-export function reachesFloor(floors: Floors | null, { id, band }: { id: number; band: number }, keys: Keys): boolean {
-  if (!floors) return true;
-  return (
-    id >= (floors.new ?? -Infinity) ||
-    keys.hot >= (floors.hot ?? -Infinity) ||
-    keys.top >= (floors.top[band] ?? -Infinity) ||
-    keys.controversial > (floors.controversial[band] ?? -Infinity)
-  );
+/** Each sort's floors, newest and lowest first. */
+export type Floors = Record<FeedSort, Floor[]>;
+
+export type KeyedPost = Keys & { id: number };
+
+const positionIn = (sort: FeedSort, id: number, keys: Keys): Position => ({
+  id,
+  key: sort === "new" ? id : keys[sort],
+});
+const reaches = (post: Position, floor: Position | undefined): boolean => !floor || inOrder(post, floor) <= 0;
+
+export function reachesFloor(floors: Floors | null, id: number, keys: Keys): boolean {
+  const floorIn = (sort: FeedSort): Floor | undefined => floors?.[sort].findLast(({ before }) => id < before);
+  return FEED_SORTS.some((sort) => reaches(positionIn(sort, id, keys), floorIn(sort)));
 }
 
 export const isFull = (sql: Sql): boolean => sql.first("SELECT 1 FROM cards LIMIT 1 OFFSET ?", CAPACITY) !== undefined;
 
-/** Drops posts that are deep in every ordering, except the `guarded` ones, and returns the new floors. */
-export function trimToCapacity(sql: Sql, guarded: number[]): Floors | null {
-  if (!isFull(sql)) return null;
-  const kept = new Set(guarded);
-  const keep = (column: string, condition = ""): number | null => {
-    const rows = sql.all<{ id: number; key: number }>(
-      `SELECT id, ${column} AS key FROM cards WHERE live${condition} ORDER BY ${column} DESC, id DESC LIMIT ?`,
-      KEPT_PER_ORDERING,
-    );
-    for (const { id } of rows) kept.add(id);
-    return rows[KEPT_PER_ORDERING - 1]?.key ?? null;
+/** Keeps the old floors that still hold, and adds one wherever twice as many posts as needed are above the last. */
+function reviseSort(newestFirst: Position[], old: Floor[]): { floors: Floor[]; eroded: boolean } {
+  const [floors, waiting] = [[] as Floor[], [...old]];
+  let above: Position[] = [];
+  let eroded = false;
+  const keepOldFloors = (id: number): void => {
+    while (waiting[0] && id < waiting[0].before) {
+      const floor = waiting.shift() as Floor;
+      const last = floors.at(-1);
+      if (last && reaches(last, floor)) continue;
+      const left = above.filter((post) => reaches(post, floor));
+      if (left.length < FEWEST_ABOVE) eroded = true;
+      else {
+        floors.push(floor);
+        above = left;
+      }
+    }
   };
-  const perBand = (column: string): (number | null)[] => WINDOWS.map((_, band) => keep(column, ` AND band = ${band}`));
-  const floors = { new: keep("id"), hot: keep("hot"), top: perBand("top"), controversial: perBand("controversial") };
-  sql.run(
-    "DELETE FROM cards WHERE id IN (SELECT id FROM cards WHERE id NOT IN (SELECT value FROM json_each(?)) LIMIT ?)",
-    JSON.stringify([...kept]),
-    DROPPED_PER_STEP,
-  );
-  return floors;
+  for (const post of newestFirst) {
+    keepOldFloors(post.id);
+    if (!reaches(post, floors.at(-1)) || above.push(post) < 2 * KEPT_PER_ORDERING) continue;
+    above = above.sort(inOrder).slice(0, KEPT_PER_ORDERING);
+    floors.push({ ...(above.at(-1) as Position), before: post.id });
+  }
+  keepOldFloors(0);
+  return { floors, eroded };
+}
+
+/** Floors only rise, unless one has eroded. */
+export function reviseFloors(newestFirst: KeyedPost[], old: Floors | null): { floors: Floors; eroded: boolean } {
+  const floors: Floors = { hot: [], new: [], top: [], controversial: [] };
+  let eroded = false;
+  for (const sort of FEED_SORTS) {
+    const revised = reviseSort(
+      newestFirst.map((post) => positionIn(sort, post.id, post)),
+      old?.[sort] ?? [],
+    );
+    floors[sort] = revised.floors;
+    eroded ||= revised.eroded;
+  }
+  return { floors, eroded };
 }

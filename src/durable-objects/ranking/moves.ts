@@ -1,27 +1,42 @@
-import { tickOf } from "../../domain/time.ts";
+import { MINUTE, tickOf } from "../../domain/time.ts";
+import { chunks } from "../../platform/concurrency.ts";
 import type { Sql } from "../shared/sql.ts";
+import { type MovingSort, type Snapshot, takeSnapshot } from "./orderings.ts";
 
-/** Twelve minutes of one-second ticks. */
-const SLOTS = 720;
-/** A row holds at most 2 MB. Past this many posts in one second, a pinned reader may see one of them move. */
-const MOVES_PER_TICK = 15_000;
+/** How long past orders are kept: the ten minutes that a cursor promises, and a margin. */
+export const HISTORY = 12 * MINUTE;
+/** A row's id is the tick of its first move times this, plus a serial number. */
+const IDS_PER_TICK = 100_000;
+/** Small batches are appended to the last row until it holds this many. */
+const FULL_ROW = 200;
+const MOST_PER_ROW = 2000;
+const MOVES_PER_SNAPSHOT = 500;
 
-export interface Keys {
-  hot: number;
-  top: number;
-  controversial: number;
-}
+export type Keys = Record<MovingSort, number>;
 
 export interface Standing extends Keys {
   id: number;
   shown: number;
+  /** The post was not listed before, and this is where it entered. */
+  isNew?: boolean;
+  /** Its latest move took it out of the listings. */
+  isGone?: boolean;
 }
 
-type Move = [id: number, hot: number, top: number, controversial: number, shown: number];
+const [ENTERED, LEFT] = [1, 2];
+
+type Move = [id: number, hot: number, top: number, controversial: number, shown: number, kind?: number];
+type Batch = [tick: number, moves: Move[]];
+
+function encode({ id, hot, top, controversial, shown, isNew, isGone }: Standing): Move {
+  const kind = isNew ? ENTERED : isGone && LEFT;
+  return kind ? [id, hot, top, controversial, shown, kind] : [id, hot, top, controversial, shown];
+}
 
 /**
- * Where posts stood before they moved, so that a reader can page through the order as it was at one tick. Reading
- * writes nothing. The rows form a ring, so nothing is deleted either.
+ * An undo log of where posts stood before they moved, so that a reader can page through the order as it was at one
+ * tick. Every few hundred moves the top of each ordering is saved as a snapshot. A reader starts from the first
+ * snapshot after its tick, so it undoes few moves however many have followed. Reading writes nothing.
  */
 export class Moves {
   readonly #sql: Sql;
@@ -32,40 +47,70 @@ export class Moves {
     this.#sql = sql;
   }
 
+  /** Call inside a transaction, before the cards change. */
   record(before: Standing[], now: number): void {
     if (before.length === 0) return;
-    const tick = Math.max(tickOf(now), this.#shownTick);
-    const row = this.#sql.first<{ keys: string }>(
-      "SELECT keys FROM moves WHERE slot = ? AND tick = ?",
-      tick % SLOTS,
-      tick,
+    const sql = this.#sql;
+    const last = sql.first<{ id: number; last_tick: number; backlog: number; batches: string }>(
+      "SELECT * FROM moves ORDER BY id DESC LIMIT 1",
     );
-    const moves = JSON.parse(row?.keys ?? "[]") as Move[];
-    const known = new Set(moves.map(([id]) => id));
-    const added = before.filter(({ id }) => !known.has(id)).slice(0, MOVES_PER_TICK - moves.length);
+    const expired = tickOf(now - HISTORY);
+    const batches = (JSON.parse(last?.batches ?? "[]") as Batch[]).filter(([at]) => at >= expired);
+    const tick = Math.max(tickOf(now), this.#shownTick, last?.last_tick ?? 0);
+    const known = new Set(batches.flatMap(([at, moves]) => (at === tick ? moves.map(([id]) => id) : [])));
+    const added = before.filter(({ id, isNew, isGone }) => isNew || isGone || !known.has(id)).map(encode);
     if (added.length === 0) return;
-    for (const { id, hot, top, controversial, shown } of added) moves.push([id, hot, top, controversial, shown]);
-    this.#sql.run("INSERT OR REPLACE INTO moves VALUES (?, ?, ?)", tick % SLOTS, tick, JSON.stringify(moves));
+
+    let id = Math.max(tick * IDS_PER_TICK, (last?.id ?? 0) + 1);
+    // The backlog counts the moves since the last snapshot.
+    let backlog = (last?.backlog ?? 0) + added.length;
+    if (backlog > MOVES_PER_SNAPSHOT && !sql.first("SELECT 1 FROM snapshots WHERE id >= ?", tick * IDS_PER_TICK)) {
+      const { hot, top, controversial } = takeSnapshot(sql);
+      const columns = [hot, top, controversial].map((lists) => JSON.stringify(lists));
+      sql.run("INSERT INTO snapshots VALUES (?, ?, ?, ?)", id, ...columns);
+      backlog = added.length;
+    } else if (last && batches.reduce((sum, [, moves]) => sum + moves.length, added.length) <= FULL_ROW) {
+      const appended = JSON.stringify([...batches, [tick, added]]);
+      return sql.run(
+        "UPDATE moves SET last_tick = ?, backlog = ?, batches = ? WHERE id = ?",
+        tick,
+        backlog,
+        appended,
+        last.id,
+      );
+    }
+    for (const moves of chunks(added, MOST_PER_ROW))
+      sql.run("INSERT INTO moves VALUES (?, ?, ?, ?)", id++, tick, backlog, JSON.stringify([[tick, moves]]));
+    sql.run("DELETE FROM moves WHERE id < ?", this.#firstRowAt(expired));
+    sql.run("DELETE FROM snapshots WHERE id < ?", expired * IDS_PER_TICK);
   }
 
-  /** Where each post that has moved since the start of `tick` stood then, as far back as the ring goes. */
-  since(tick: number, now: number): Map<number, Standing> {
+  /** The first snapshot of a sort after `tick`. */
+  snapshotAfter(tick: number, sort: MovingSort): { id: number; lists: Snapshot[MovingSort] } | undefined {
+    const query = `SELECT id, ${sort} AS lists FROM snapshots WHERE id >= ? ORDER BY id LIMIT 1`;
+    const row = this.#sql.first<{ id: number; lists: string }>(query, (tick + 1) * IDS_PER_TICK);
+    return row && { id: row.id, lists: JSON.parse(row.lists) as Snapshot[MovingSort] };
+  }
+
+  /** Where posts stood at the start of `tick`, if they have moved between then and a snapshot, or the present. */
+  since(tick: number, snapshot = Number.MAX_SAFE_INTEGER): Map<number, Standing> {
     this.#shownTick = Math.max(this.#shownTick, tick);
-    const last = Math.max(tickOf(now), this.#shownTick) + 1;
-    const first = Math.max(tick, last - SLOTS + 1);
-    const [from, to] = [first % SLOTS, last % SLOTS];
-    const rows = this.#sql.all<{ keys: string }>(
-      `SELECT keys FROM moves WHERE ${from <= to ? "slot BETWEEN ? AND ?" : "(slot >= ? OR slot <= ?)"} AND tick >= ? ORDER BY tick`,
-      from,
-      to,
-      first,
-    );
+    const query = "SELECT batches FROM moves WHERE id >= ? AND id < ? AND last_tick >= ? ORDER BY id";
     const stood = new Map<number, Standing>();
-    for (const row of rows) {
-      for (const [id, hot, top, controversial, shown] of JSON.parse(row.keys) as Move[]) {
-        if (!stood.has(id)) stood.set(id, { id, hot, top, controversial, shown });
+    for (const row of this.#sql.each<{ batches: string }>(query, this.#firstRowAt(tick), snapshot, tick)) {
+      const moves = (JSON.parse(row.batches) as Batch[]).flatMap(([at, batch]) => (at >= tick ? batch : []));
+      for (const [id, hot, top, controversial, shown, kind] of moves) {
+        const first: Standing = stood.get(id) ?? { id, hot, top, controversial, shown, isNew: kind === ENTERED };
+        first.isGone = kind === LEFT;
+        stood.set(id, first);
       }
     }
     return stood;
+  }
+
+  /** The last row begun before a tick may have had that tick's moves appended. */
+  #firstRowAt(tick: number): number {
+    const query = "SELECT id FROM moves WHERE id < ? ORDER BY id DESC LIMIT 1";
+    return this.#sql.first<{ id: number }>(query, tick * IDS_PER_TICK)?.id ?? 0;
   }
 }

@@ -7,11 +7,12 @@ import { runUpkeep } from "../shared/upkeep.ts";
 import { applyFlushes } from "./apply.ts";
 import type { ArrivalKind, ArrivalLog } from "./arrivals.ts";
 import { DatabaseCopy, SUBREDDIT_ROW } from "./database-copy.ts";
-import { type Floors, trimToCapacity } from "./floors.ts";
+import type { Floors } from "./floors.ts";
 import type { Keys } from "./moves.ts";
 import { Rebuild } from "./rebuild.ts";
 import { readSlice, type SliceEntry, type SliceQuery } from "./slices.ts";
 import { type MemberCount, RankingStore, type Site } from "./store.ts";
+import { type Offer, offerPosts, type Refill, trimSite } from "./trim.ts";
 import { RankingUpkeep } from "./upkeep.ts";
 
 /**
@@ -42,8 +43,7 @@ export class Ranking extends DurableObject<Env> {
 
   /** Null if nothing has been stored here. */
   slice(query: SliceQuery): SliceEntry[] | null {
-    const { sql, cards, moves } = this.#store;
-    return sql.exists ? readSlice(sql, cards, moves, query, Date.now()) : null;
+    return this.#store.sql.exists ? readSlice(this.#store, query, Date.now()) : null;
   }
 
   arrivals(kind: ArrivalKind): ArrivalLog {
@@ -93,11 +93,24 @@ export class Ranking extends DurableObject<Env> {
     const now = Date.now();
     if (!store.sql.exists) return;
     if ((store.bands.dueAt ?? Infinity) <= now) store.write(() => store.bands.prune(now));
-    if (this.#name !== ALL) return this.#databaseCopy.saveSubredditRow();
-    store.write(() => {
-      const floors = trimToCapacity(store.sql, Object.keys(store.guards(now)).map(Number));
-      if (floors || store.site.value.floors) store.site.save({ ...store.site.value, floors });
-    });
+    if (this.#name !== ALL) await this.#databaseCopy.saveSubredditRow();
+  }
+
+  /** For the site-wide ranking. Returns the refill that cron must carry on, if any. */
+  trim(): { refill: Refill | null; floors: Floors | null } {
+    const store = this.#store;
+    if (store.sql.exists) store.write(() => trimSite(store, Date.now()));
+    return { refill: store.refill.value, floors: store.site.value.floors };
+  }
+
+  offer(before: number, wanted: { floors: Floors | null; held: Floors | null }): Offer {
+    return this.#store.sql.exists ? offerPosts(this.#store, this.#name, before, wanted) : { flushes: [], before: null };
+  }
+
+  /** Ignored if another refill has started meanwhile. */
+  advanceRefill(startedAt: number, next: Refill | null): void {
+    const { refill } = this.#store;
+    if (refill.value?.startedAt === startedAt) this.#store.write(() => refill.save(next));
   }
 
   /** Backups, checks and repairs. */

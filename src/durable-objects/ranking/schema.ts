@@ -20,4 +20,14 @@ export const RANKING_SCHEMA = [
   CREATE TABLE moves (slot INTEGER PRIMARY KEY, tick INTEGER NOT NULL, keys TEXT NOT NULL);
   CREATE TABLE arrivals (slot INTEGER PRIMARY KEY, at INTEGER NOT NULL, post INTEGER NOT NULL, item INTEGER NOT NULL);
   ${OUTBOX_TABLE}`,
+  // The ring of moves becomes a log with snapshots. Floors change shape, and a refill brings back what the old ones lost.
+  `ALTER TABLE moves RENAME TO ring;
+  CREATE TABLE moves (id INTEGER PRIMARY KEY, last_tick INTEGER NOT NULL, backlog INTEGER NOT NULL, batches TEXT NOT NULL);
+  INSERT INTO moves SELECT tick * 100000, tick, 0, '[[' || tick || ',' || keys || ']]' FROM ring
+    WHERE tick > (SELECT max(tick) FROM ring) - 720;
+  DROP TABLE ring;
+  CREATE TABLE snapshots (id INTEGER PRIMARY KEY, hot TEXT NOT NULL, top TEXT NOT NULL, controversial TEXT NOT NULL);
+  UPDATE facts SET value = json_set(value, '$.floors', NULL) WHERE name = 'site' AND json_valid(value);
+  INSERT INTO facts SELECT 'refill', '{"startedAt":0,"held":null,"after":"","pending":[]}' FROM facts
+    WHERE name = 'site' AND EXISTS (SELECT 1 FROM cards LIMIT 1 OFFSET 1499);`,
 ];

@@ -1,102 +1,114 @@
 import { finishCard } from "../../domain/content.ts";
-import { firstIdAt } from "../../domain/ids.ts";
-import {
-  type FeedSort,
-  hot,
-  inOrder,
-  type Position,
-  type Window,
-  WINDOW_SPANS,
-  WINDOWS,
-} from "../../domain/ranking.ts";
-import { tickOf } from "../../domain/time.ts";
-import { descending, type Range } from "../shared/descending.ts";
-import type { Sql } from "../shared/sql.ts";
-import type { Cards } from "./cards.ts";
-import type { Moves, Standing } from "./moves.ts";
+import { firstIdAt, timeOf } from "../../domain/ids.ts";
+import { mergeSorted } from "../../domain/merge.ts";
+import { type FeedSort, inOrder, type Position, type Window, WINDOW_SPANS, WINDOWS } from "../../domain/ranking.ts";
+import { SECOND, tickOf } from "../../domain/time.ts";
+import type { Standing } from "./moves.ts";
+import { listsOf, SNAPSHOT_DEPTH } from "./orderings.ts";
+import type { RankingStore } from "./store.ts";
+
+/** Balanced's rounds draw on this many of a subreddit's hottest posts, which bounds the cost of counting to a round. */
+const ROUNDS_DEPTH = 100;
 
 export interface SliceQuery {
   sort: FeedSort;
   /** Applies to top and controversial. */
   window: Window;
-  /** With hot: only the posts created since this time and with ids below `until`, or only those before it. */
-  split?: { at: number; side: "since" | "before"; until?: number | undefined };
+  /** With hot, a part of the balanced order: the rounds from this number on, or the posts that are in no round. */
+  part?: number | "rest";
   /** The order is the one at the start of this second. */
   tick: number;
   after: Position | null;
-  skip: number;
   count: number;
 }
 
 export interface SliceEntry extends Position {
   json: string;
-  /** How many posts lay between the query's position and this one at the tick, with any that have gone since. */
-  ahead: number;
+  round?: number;
 }
 
-/** No score reaches this, which bounds the hot keys that posts of a given age can have. */
-const HUGE_SCORE = 1e10;
-
-/** Ids from the first up to but not including the second. */
-function idSpan({ sort, window, split }: SliceQuery, now: number): [number, number] {
-  const everything = Number.MAX_SAFE_INTEGER;
-  if (split)
-    return split.side === "since" ? [firstIdAt(split.at), split.until ?? everything] : [0, firstIdAt(split.at)];
-  if (sort === "hot" || sort === "new" || window === "all") return [0, everything];
-  return [firstIdAt(now - WINDOW_SPANS[window] + 1), everything];
+interface Ranked extends Position {
+  stood?: Standing;
+  round?: number;
 }
 
-/** The index ranges that make up the ordering. They filter by time too, so a band that is pruned late does no harm. */
-function ranges(query: SliceQuery, span: [number, number]): Range[] {
-  const { sort, window, split } = query;
-  const keyColumn = sort === "new" ? "id" : sort;
-  const select = `SELECT id, ${keyColumn} AS key FROM cards INDEXED BY cards_${sort} WHERE live AND +id >= ? AND +id < ?`;
-  const range = (condition: string, ...bindings: number[]): Range => ({
-    select: select + condition,
-    bindings: [...span, ...bindings],
-    keyColumn,
-    idColumn: "id",
-  });
-  if (split?.side === "since") return [range(" AND hot >= ?", hot(-HUGE_SCORE, split.at))];
-  if (sort === "hot" || sort === "new") return [range("")];
-  return WINDOWS.slice(0, WINDOWS.indexOf(window) + 1).map((_, band) => range(" AND band = ?", band));
+const isAfter = (after: Position | null, position: Position): boolean => !after || inOrder(after, position) < 0;
+
+/** The ordering as it was at the query's tick, with the posts that have entered it since. */
+function* pinnedOrder(
+  { sql, moves }: RankingStore,
+  query: SliceQuery,
+  after: Position | null,
+): Generator<Ranked, void> {
+  const { sort, window, tick, count } = query;
+  if (sort === "new") return yield* mergeSorted(listsOf(sql, query, after, count), inOrder);
+  const undo = (lists: Iterable<Position>[], moved: Map<number, Standing>, from: Position | null): Iterable<Ranked> => {
+    const earlier = [...moved.values()].map((stood) => ({ key: stood[sort], id: stood.id, stood }));
+    // Later places are dropped after the merge, so that no list is read past the end of the page.
+    return mergeSorted<Ranked>([...lists, earlier.filter((post) => isAfter(from, post)).sort(inOrder)], inOrder).filter(
+      (post) => post.stood || !moved.has(post.id),
+    );
+  };
+  const snapshot = moves.snapshotAfter(tick, sort);
+  if (snapshot) {
+    const lists = snapshot.lists.slice(0, WINDOWS.indexOf(window) + 1);
+    const [end] = lists.flatMap((list) => list[SNAPSHOT_DEPTH - 1] ?? []).sort(inOrder);
+    const rest = lists.map((list) => list.filter((post) => isAfter(after, post)));
+    for (const post of undo(rest, moves.since(tick, snapshot.id), after)) {
+      if (end && isAfter(end, post)) break;
+      yield post;
+    }
+    if (!end) return;
+    if (isAfter(after, end)) after = end;
+  }
+  const present = undo(listsOf(sql, query, after, count), moves.since(tick), after);
+  // A post that has gone keeps its round. Elsewhere, leaving it out here saves looking for its card.
+  for (const post of present) if (typeof query.part === "number" || !post.stood?.isGone) yield post;
 }
 
-/** The first `count` posts after the query's position, among those that have not moved. */
-function unmoved(sql: Sql, query: SliceQuery, span: [number, number], moved: Map<number, Standing>): Position[] {
-  const count = query.skip + query.count;
-  const start = query.split?.side === "before" ? { key: hot(HUGE_SCORE, query.split.at), id: 0 } : null;
-  return ranges(query, span).flatMap((range) =>
-    descending(sql, range, query.after ?? start, count + Math.min(moved.size, count))
-      .filter(({ id }) => !moved.has(id))
-      .take(count)
-      .toArray(),
-  );
+/** Numbers the last week's posts among the hottest. One that entered since the tick shares a round, so it shifts none. */
+function* rounds(store: RankingStore, query: SliceQuery): Generator<Ranked & { round: number }, void> {
+  const since = query.tick * SECOND - WINDOW_SPANS.week;
+  let [round, depth] = [0, 0];
+  for (const post of pinnedOrder(store, query, null)) {
+    const isRecent = timeOf(post.id) >= since;
+    if (isRecent) yield { ...post, round };
+    if (post.stood?.isNew) continue;
+    if (isRecent) round++;
+    if (++depth === ROUNDS_DEPTH) return;
+  }
+}
+
+function orderOf(store: RankingStore, query: SliceQuery, now: number): IteratorObject<Ranked> {
+  const { sort, window, part, after } = query;
+  if (typeof part === "number")
+    return rounds(store, query).filter((post) => post.round >= part && isAfter(after, post));
+  const order = pinnedOrder(store, query, after);
+  if (part === "rest") {
+    const inRounds = new Set(rounds(store, { ...query, part: 0 }).map(({ id }) => id));
+    return order.filter(({ id }) => !inRounds.has(id));
+  }
+  // Filtering by time means that a band that is pruned late does no harm.
+  const oldest = sort === "hot" || sort === "new" ? 0 : firstIdAt(now - WINDOW_SPANS[window] + 1);
+  return order.filter(({ id }) => id >= oldest);
 }
 
 /** Part of one ordering as it was at the query's tick, without posts that have since gone or expired. */
-export function readSlice(sql: Sql, cards: Cards, moves: Moves, query: SliceQuery, now: number): SliceEntry[] {
-  const { sort, tick, after, skip, count } = query;
-  const span = idSpan(query, now);
-  const moved = sort === "new" ? new Map<number, Standing>() : moves.since(tick, now);
-  const order = unmoved(sql, query, span, moved);
-  for (const stood of moved.values()) {
-    const position = { key: stood[sort as Exclude<FeedSort, "new">], id: stood.id };
-    if (stood.id >= span[0] && stood.id < span[1] && (!after || inOrder(after, position) < 0)) order.push(position);
-  }
-  order.sort(inOrder);
+export function readSlice(store: RankingStore, query: SliceQuery, now: number): SliceEntry[] {
+  const order = orderOf(store, query, now);
   // A first page shows the scores that its order came from. Later pages are read later, and show today's.
-  const isFirstLook = tickOf(now) - tick <= 1;
+  const isFirstLook = tickOf(now) - query.tick <= 1;
   const entries: SliceEntry[] = [];
-  for (let from = skip; entries.length < count && from < order.length;) {
-    const wanted = order.slice(from, from + count - entries.length);
-    const found = cards.live(wanted.map(({ id }) => id));
-    for (const { key, id } of wanted) {
-      const row = found.get(id);
-      const shown = isFirstLook ? moved.get(id)?.shown : undefined;
-      if (row) entries.push({ key, id, ahead: from, json: finishCard(row.card, shown ?? row.shown, row.numComments) });
-      from++;
+  for (let next = order.next(); !next.done; next = order.next()) {
+    const wanted = [next.value];
+    while (entries.length + wanted.length < query.count && !(next = order.next()).done) wanted.push(next.value);
+    const cards = store.cards.live(wanted.map(({ id }) => id));
+    for (const { stood, ...place } of wanted) {
+      const row = cards.get(place.id);
+      const shown = isFirstLook && !stood?.isNew ? stood?.shown : undefined;
+      if (row) entries.push({ ...place, json: finishCard(row.card, shown ?? row.shown, row.numComments) });
     }
+    if (entries.length === query.count) break;
   }
   return entries;
 }

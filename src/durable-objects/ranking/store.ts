@@ -1,6 +1,5 @@
 import type { Restoring } from "../../domain/backup.ts";
 import type { Charter, Community } from "../../domain/community.ts";
-import { usualTraffic } from "../../domain/integrity/climate.ts";
 import { MINUTE } from "../../domain/time.ts";
 import { Fact } from "../shared/fact.ts";
 import { Outbox } from "../shared/outbox.ts";
@@ -11,6 +10,7 @@ import { Cards } from "./cards.ts";
 import type { Floors } from "./floors.ts";
 import { Moves } from "./moves.ts";
 import { RANKING_SCHEMA } from "./schema.ts";
+import type { Refill } from "./trim.ts";
 
 /** Twice as long as a shard keeps a post's head. */
 const GUARD_LIFETIME = 2 * MINUTE;
@@ -42,6 +42,8 @@ export class RankingStore {
   readonly charter: Fact<Charter | null>;
   readonly members: Fact<Record<number, MemberCount>>;
   readonly site: Fact<Site>;
+  readonly refill: Fact<Refill | null>;
+  readonly lastTrim: Fact<{ at: number; floors: Floors } | null>;
   readonly #guards: Fact<[post: number, guard: number, at: number][]>;
 
   constructor(storage: DurableObjectStorage) {
@@ -54,6 +56,8 @@ export class RankingStore {
     this.charter = new Fact<Charter | null>(sql, "charter", () => null);
     this.members = new Fact(sql, "members", () => ({}));
     this.site = new Fact<Site>(sql, "site", () => ({ since: null, floors: null }));
+    this.refill = new Fact<Refill | null>(sql, "refill", () => null);
+    this.lastTrim = new Fact<{ at: number; floors: Floors } | null>(sql, "trim", () => null);
     this.#guards = new Fact<[number, number, number][]>(sql, "guards", () => []);
   }
 
@@ -74,7 +78,8 @@ export class RankingStore {
 
   raiseGuards(raised: { id: number; guard: number }[], now: number): void {
     if (raised.length === 0) return;
-    const others = this.#recentGuards(now).filter(([post]) => !raised.some(({ id }) => id === post));
+    const ids = new Set(raised.map(({ id }) => id));
+    const others = this.#recentGuards(now).filter(([post]) => !ids.has(post));
     this.#guards.save([...others, ...raised.map(({ id, guard }): [number, number, number] => [id, guard, now])]);
   }
 
@@ -86,7 +91,7 @@ export class RankingStore {
     const charter = this.charter.value;
     if (!charter) return null;
     const [subscribers, regulars] = [this.total("subscribers"), this.total("regulars")];
-    const usual = usualTraffic(this.cards.trafficSamples());
+    const usual = this.cards.usualTraffic;
     return { ...charter, subscribers, regulars, usual, guards: this.guards(Date.now()) };
   }
 

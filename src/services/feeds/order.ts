@@ -1,6 +1,5 @@
 import { mergeRuns, type Run } from "../../domain/merge.ts";
-import { type FeedSort, inOrder, type Position, type Window, WINDOW_SPANS } from "../../domain/ranking.ts";
-import { SECOND } from "../../domain/time.ts";
+import { type FeedSort, inOrder, type Position, type Window } from "../../domain/ranking.ts";
 import { RANKINGS_AT_ONCE } from "../../durable-objects/ranking/client.ts";
 import type { SliceEntry, SliceQuery } from "../../durable-objects/ranking/slices.ts";
 import { mapBounded } from "../../platform/concurrency.ts";
@@ -18,8 +17,6 @@ export interface Ordering {
   sort: FeedSort | "balanced";
   window: Window;
   tick: number;
-  /** Posts from this id up came after the first page. Balanced leaves them out, since each would shift its rounds. */
-  until?: number;
   /** Whether a subreddit must be read past the cache. */
   isFresh: (subreddit: string) => boolean;
 }
@@ -28,13 +25,13 @@ export interface Place extends Position {
   round: number;
 }
 
-export type FeedEntry = SliceEntry & Partial<Place>;
+export type FeedEntry = SliceEntry;
 
 export const roundOf = ({ round = NO_ROUND }: Partial<Place>): number => round;
 
 const byRound = (a: FeedEntry | Place, b: FeedEntry): number => roundOf(a) - roundOf(b) || inOrder(a, b);
 
-type Start = Pick<SliceQuery, "sort" | "split" | "after" | "skip">;
+type Start = Pick<SliceQuery, "sort" | "part" | "after">;
 
 function readRuns(
   { subreddits, window, tick, isFresh }: Ordering,
@@ -48,49 +45,31 @@ function readRuns(
   return mapBounded(subreddits, width, (subreddit) => readRun(subreddit, query, further, isFresh(subreddit)));
 }
 
-/** Numbers a run's entries, given the round at its position, and drops those up to `after`. */
-function inRounds({ entries, next }: Run<SliceEntry>, round: number, after: Place | null): Run<FeedEntry> {
-  const nextRound = round + (entries.at(-1)?.ahead ?? 0) + 1;
+/** The cursor's round may have been served in part. */
+function without({ entries, next }: Run<FeedEntry>, served: Place | null): Run<FeedEntry> {
   return {
-    entries: entries
-      .map((entry) => ({ ...entry, round: round + entry.ahead }))
-      .filter((entry) => !after || byRound(after, entry) < 0),
-    next: next && (async (): Promise<Run<FeedEntry>> => inRounds(await next(), nextRound, after)),
+    entries: entries.filter((entry) => !served || byRound(served, entry) < 0),
+    next: next && (async (): Promise<Run<FeedEntry>> => without(await next(), served)),
   };
 }
 
-/** Round k takes each subreddit's k-th hottest post of the last week. Older posts follow, by hot. */
+/** Round k takes each subreddit's k-th hottest post of the last week. The posts that are in no round follow, by hot. */
 async function readBalanced(ordering: Ordering, after: Place | null, count: number): Promise<FeedEntry[]> {
-  const at = ordering.tick * SECOND - WINDOW_SPANS.week;
   const round = after?.round ?? 0;
-  const rounds: FeedEntry[] = [];
-  if (round !== NO_ROUND) {
-    const runs = await readRuns(
-      ordering,
-      { sort: "hot", split: { at, side: "since", until: ordering.until }, after: null, skip: round },
-      count,
-    );
-    rounds.push(
-      ...(await mergeRuns(
-        runs.map((run) => inRounds(run, 0, after)),
-        byRound,
-        count,
-      )),
-    );
-    if (rounds.length === count) return rounds;
-  }
-  const older = {
-    sort: "hot",
-    split: { at, side: "before" },
-    after: round === NO_ROUND ? after : null,
-    skip: 0,
-  } as const;
-  return [...rounds, ...(await mergeRuns(await readRuns(ordering, older, count), inOrder, count - rounds.length))];
+  const runs = round === NO_ROUND ? [] : await readRuns(ordering, { sort: "hot", part: round, after: null }, count);
+  const rounds = await mergeRuns(
+    runs.map((run) => without(run, after)),
+    byRound,
+    count,
+  );
+  if (rounds.length === count) return rounds;
+  const rest = await readRuns(ordering, { sort: "hot", part: "rest", after: round === NO_ROUND ? after : null }, count);
+  return [...rounds, ...(await mergeRuns(rest, inOrder, count - rounds.length))];
 }
 
 /** The next `count` posts of the subreddits together: an exact merge, at any depth. */
 export async function readOrder(ordering: Ordering, after: Place | null, count: number): Promise<FeedEntry[]> {
   const { sort } = ordering;
   if (sort === "balanced") return readBalanced(ordering, after, count);
-  return mergeRuns(await readRuns(ordering, { sort, after, skip: 0 }, count), inOrder, count);
+  return mergeRuns(await readRuns(ordering, { sort, after }, count), inOrder, count);
 }

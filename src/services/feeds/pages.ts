@@ -1,6 +1,5 @@
 import { ALL } from "../../domain/community.ts";
 import type { Listing } from "../../domain/content.ts";
-import { firstIdAt } from "../../domain/ids.ts";
 import { FEED_SORTS, type Window, WINDOWS } from "../../domain/ranking.ts";
 import { tickOf } from "../../domain/time.ts";
 import { feedScope, wroteTo, wroteToAnyFeed } from "../../durable-objects/account-shard/recent-writes.ts";
@@ -31,12 +30,13 @@ export interface Source {
   subreddits: string[];
 }
 
-interface Start extends Pick<Ordering, "sort" | "window" | "tick" | "until"> {
+interface Start extends Pick<Ordering, "sort" | "window" | "tick"> {
   after: Place | null;
   served: number;
 }
 
-const format = cursorFormat("sort", "window", "tick", "until", "round", "key", "id", "served");
+// Clients hold cursors, so each field keeps its place.
+const format = cursorFormat("sort", "window", "tick", "spare", "round", "key", "id", "served");
 const pages = new BriefCache<SharedPage<Listing>>({
   expiry: nextTick,
   maxSize: 4_000_000,
@@ -51,10 +51,10 @@ function startOf(scope: string, { sort, t, cursor, from }: FeedRequest): Start {
     const window = sort && hasWindows(sort) ? (t ?? "day") : "all";
     return { sort: sort ?? "hot", window, tick: tickOf(Date.now()), after: from ?? null, served: 0 };
   }
-  const { tick, until, served, round, key, id, ...made } = format.open(scope, cursor);
+  const { tick, served, round, key, id, ...made } = format.open(scope, cursor);
   const [madeSort = "hot", window = "all"] = [FRONT_SORTS[made.sort], WINDOWS[made.window]];
   if (madeSort !== (sort ?? madeSort) || (hasWindows(madeSort) && window !== (t ?? window))) throw badCursor();
-  return { sort: madeSort, window, tick, until, after: { round, key, id }, served };
+  return { sort: madeSort, window, tick, after: { round, key, id }, served };
 }
 
 async function buildPage(
@@ -73,7 +73,7 @@ async function buildPage(
       sort: FRONT_SORTS.indexOf(order.sort),
       window: WINDOWS.indexOf(order.window),
       tick: order.tick,
-      until: order.until ?? Math.max(firstIdAt(Date.now() + 1), ...entries.map(({ id }) => id + 1)),
+      spare: 0,
       round: roundOf(last),
       key: last.key,
       id: last.id,

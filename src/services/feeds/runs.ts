@@ -29,12 +29,12 @@ export async function readRun(
   further: number,
   isFresh: boolean,
 ): Promise<Run<SliceEntry>> {
-  const { sort, window, split, tick, after, skip, count } = query;
-  const key = `${subreddit} ${sort} ${window} ${split?.side} ${split?.until} ${tick} ${after?.key} ${after?.id} ${skip} ${count}`;
+  const { sort, window, part, tick, after, count } = query;
+  const key = `${subreddit} ${sort} ${window} ${part} ${tick} ${after?.key} ${after?.id} ${count}`;
   const load = (): Promise<SliceEntry[]> => loadSlice(subreddit, query);
   const entries = await (isFresh ? slices.reload(key, load) : slices.get(key, load));
   const last = entries[count - 1];
   if (!last) return { entries, next: null };
-  const rest = { ...query, after: { key: last.key, id: last.id }, skip: 0, count: further };
+  const rest = { ...query, after: { key: last.key, id: last.id }, count: further };
   return { entries, next: () => readRun(subreddit, rest, further, isFresh) };
 }

@@ -1,0 +1,47 @@
+import { firstImportId } from "../../src/domain/ids.ts";
+import { rankingObject } from "../../src/durable-objects/ranking/client.ts";
+import { chunks } from "../../src/platform/concurrency.ts";
+
+// Posts that exist only as cards in rankings, since thousands of objects would take minutes to make.
+
+let slot = 0;
+
+export function cardPost(name, age, ups, downs = 0) {
+  const at = Date.now() - age;
+  return { name, id: `${firstImportId(at) + (slot++ % 1000)}`, at, ups, downs, version: 0, guard: 0, live: true };
+}
+
+export const flushOf = ({ name, id, ups, downs, version, guard, live }) => ({
+  id: Number(id),
+  subreddit: name,
+  version,
+  guard,
+  card: live ? `{"post_id":"${id}"}` : null,
+  ups,
+  downs,
+  shown: ups - downs,
+  numComments: 0,
+  traffic: null,
+  newItems: [],
+});
+
+/** Changes posts and sends them to their rankings as a relay would. With `siteWide`, also to r/all. */
+export async function send(posts, change = (_post) => ({}), { siteWide = false, batch = 5000 } = {}) {
+  for (const post of posts) {
+    const changed = { ...post, ...change(post) };
+    Object.assign(post, changed, { version: post.version + 1, guard: post.guard + Number(changed.live !== post.live) });
+  }
+  const floors = siteWide ? (await rankingObject("all").site()).floors : null;
+  for (const [name, own] of Map.groupBy(posts, (post) => post.name)) {
+    for (const flushes of chunks(own.map(flushOf), batch)) {
+      const wanted = new Set((await rankingObject(name).apply(flushes, floors)).siteWide);
+      if (siteWide)
+        await rankingObject("all").apply(
+          flushes.filter(({ id }) => wanted.has(id)),
+          null,
+        );
+    }
+  }
+}
+
+export const listed = (posts) => posts.filter(({ live }) => live);

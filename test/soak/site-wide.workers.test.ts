@@ -1,0 +1,102 @@
+import { beforeAll, expect, test } from "vitest";
+import { DAY, HOUR, MINUTE } from "../../src/domain/time.ts";
+import { rankingObject } from "../../src/durable-objects/ranking/client.ts";
+import { usage } from "../../src/platform/usage.ts";
+import { cardPost, listed, send } from "../api/cards.ts";
+import { naiveFeed, ORDERINGS } from "../api/naive-feed.ts";
+import { postIds, seeded } from "../support/api.ts";
+import { env } from "../support/runtime.ts";
+import { pass, rowsIn, runCron, site, stopClock } from "../support/site.ts";
+
+// r/all past its capacity stays right to its full depth, though the posts that it dropped get no further vote.
+
+stopClock();
+
+const random = seeded(11);
+const siteWide = { siteWide: true };
+let posts;
+
+const held = async () => (await rowsIn(env.RANKING.getByName("all"), "SELECT count(*) AS n FROM cards"))[0].n;
+
+async function cronAfter(...waits) {
+  for (const wait of waits) {
+    await pass(wait);
+    await runCron();
+  }
+  await pass(5000);
+}
+
+async function expectEveryOrdering() {
+  for (const [sort, window] of ORDERINGS) {
+    const feed = await site.walk(`/r/all?sort=${sort}&t=${window}&limit=100`);
+    expect(postIds(feed), `${sort} of the ${window}`).toEqual(naiveFeed(listed(posts), sort, window).slice(0, 1000));
+  }
+}
+
+function firstBy(sort, count) {
+  const ids = new Set(naiveFeed(listed(posts), sort).slice(0, count));
+  return posts.filter(({ id }) => ids.has(id));
+}
+
+beforeAll(async () => {
+  const names = [];
+  for (let i = 0; i < 3; i++) names.push((await site.subreddit()).name);
+  // Within a day the older posts score higher, so those that outrank the rest are the first to leave its window.
+  posts = Array.from({ length: 36_000 }, (_, i) => {
+    const age = 2 * HOUR + i * 2000;
+    return cardPost(names[i % 3], age, 2 + random(100) + (i > 33_000 ? 500 : 0), random(30));
+  });
+  await send(posts, undefined, siteWide);
+  await cronAfter(0, 13 * MINUTE);
+});
+
+test("it holds far fewer posts, and cron then reads only those and calls no subreddit", async () => {
+  const size = await held();
+  const { rowsRead, rowsWritten } = usage;
+  const { refill } = await rankingObject("all").trim();
+  expect([refill, usage.rowsWritten]).toEqual([null, rowsWritten]);
+  expect(usage.rowsRead - rowsRead).toBeLessThan(size + 10);
+  expect(size).toBeLessThan(25_000);
+  await expectEveryOrdering();
+});
+
+test("when the leaders age out of a window, before cron or after", async () => {
+  await pass(6 * HOUR);
+  await expectEveryOrdering();
+  await cronAfter(8 * HOUR, 13 * MINUTE);
+  await expectEveryOrdering();
+});
+
+test("a cursor keeps its order when a crowd overtakes its posts and cron trims", async () => {
+  await pass(5 * MINUTE);
+  const pinned = naiveFeed(listed(posts), "top").slice(0, 1000);
+  const first = await site.ok("GET", "/r/all?sort=top&t=all&limit=100");
+  await pass(MINUTE);
+  await send(posts.slice(0, 4000), ({ ups }) => ({ ups: ups + 1000 }), siteWide);
+  await cronAfter(MINUTE, 7 * MINUTE);
+  expect(postIds([...first.posts, ...(await site.walk("/r/all?limit=100", null, first.next_cursor))])).toEqual(pinned);
+  await cronAfter(13 * MINUTE, 13 * MINUTE);
+});
+
+test.each([
+  ["fall", "top", () => ({ ups: 0, downs: 0 })],
+  ["are deleted", "new", () => ({ live: false })],
+  ["calm down", "controversial", () => ({ downs: 0 })],
+])("when 7,000 leaders %s, and posts under the floors have changed unseen", async (_, sort, change) => {
+  await send(
+    posts.filter(() => random(10) === 0),
+    ({ ups }) => ({ ups: Math.max(0, ups - random(20)) }),
+    siteWide,
+  );
+  await send(firstBy(sort, 7000), change, siteWide);
+  expect((await rankingObject("all").trim()).refill).not.toBeNull();
+  await cronAfter(0, MINUTE, MINUTE);
+  expect((await rankingObject("all").trim()).refill).toBeNull();
+  await expectEveryOrdering();
+  await cronAfter(13 * MINUTE, 13 * MINUTE);
+});
+
+test("when every post has left the day, the week and the month", async () => {
+  await cronAfter(6 * DAY + 2 * HOUR, 23 * DAY);
+  await expectEveryOrdering();
+});
