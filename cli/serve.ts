@@ -4,7 +4,7 @@ import { parsePort } from "./local/ports.ts";
 import { startProduction, type ProductionOptions } from "./local/production.ts";
 import { localCommand, prepareSite } from "./local/site.ts";
 
-export function serveCommand(): Command {
+export function serveCommand(start = startProduction): Command {
   return localCommand("serve")
     .summary("run the production bundle on this machine, with no demo")
     .description(
@@ -12,12 +12,12 @@ export function serveCommand(): Command {
         "The operator routes open only if ADMIN_TOKEN is set in the environment.",
     )
     .option("--inspector-port <number>", "opens the V8 inspector, for profiling", parsePort)
-    .action(serve);
+    .action((options: ProductionOptions) => serve(options, start));
 }
 
-async function serve(options: ProductionOptions): Promise<void> {
+async function serve(options: ProductionOptions, start: typeof startProduction): Promise<void> {
   const site = await prepareSite(options);
-  const runtime = await startProduction(site, options);
+  const runtime = await start(site, options);
   fireCronEachMinute(await runtime.ready, site.settings);
   console.log(`Upwell is serving at ${site.url}, with its data in ${site.state}`);
 }

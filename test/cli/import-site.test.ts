@@ -1,9 +1,10 @@
 import { readdirSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import { clientOf, sleep } from "../support/api.ts";
+import { clientOf } from "../support/api.ts";
 import { folderWith } from "../support/command.ts";
 import { commentRow, dumpOf, postRow, startImport } from "../support/dumps.ts";
+import { expectSoon } from "../support/expect-soon.ts";
 import { startServer } from "../support/server.ts";
 
 let server, site;
@@ -31,7 +32,6 @@ const find = async (...source_ids) => (await site.ok("POST", "/admin/import/find
 
 /** The thread as nested [text, replies] pairs. */
 async function outline(source) {
-  await sleep(1100);
   const [{ post_id }] = await find(source);
   const shape = (comments) => comments.map(({ body, replies }) => [body, shape(replies)]);
   return shape((await site.ok("GET", `/posts/${post_id}/comments?sort=new`)).comments);
@@ -45,7 +45,7 @@ test("rows in any order become a thread, and a second run changes nothing", asyn
   ]);
   expect(await run()).toMatchObject({ posts: { imported: 1, new: 1 }, comments: { imported: 2, new: 2 } });
   expect(await run()).toMatchObject({ posts: { imported: 1, new: 0 }, comments: { imported: 2, new: 0 } });
-  expect(await outline("a1")).toEqual([[null, [["Yes & no", []]]]]);
+  await expectSoon(() => outline("a1")).toEqual([[null, [["Yes & no", []]]]]);
   expect((await site.ok("GET", "/r/first")).posts).toMatchObject([
     { score: 42, num_comments: 1, locked: true, author: { id: null, username: "fern" } },
   ]);
@@ -65,15 +65,15 @@ test("later runs add comments to an earlier post, and fill in a missing parent",
   expect((await reply.run()).skipped.post_missing.rows).toBe(1);
   await dump([postRow("b1")]).run();
   expect(await reply.run()).toMatchObject({ posts: { imported: 0, new: 0 }, comments: { imported: 1, new: 1 } });
-  expect(await outline("b1")).toEqual([[null, [["Comment c3", []]]]]);
+  await expectSoon(() => outline("b1")).toEqual([[null, [["Comment c3", []]]]]);
   expect((await dump([commentRow("c2", "b1", "c1"), commentRow("c1", "b1", null)]).run()).comments.new).toBe(2);
-  expect(await outline("b1")).toEqual([["Comment c1", [["Comment c2", [["Comment c3", []]]]]]]);
+  await expectSoon(() => outline("b1")).toEqual([["Comment c1", [["Comment c2", [["Comment c3", []]]]]]]);
 });
 
 test("of two rows with one id the deletion wins, in either order", async () => {
   const twins = (post) => [commentRow("c1", post, null), commentRow("c1", post, null, { body: "[deleted]" })];
   await dump([postRow("d1"), postRow("d2"), ...twins("d1"), ...twins("d2").reverse()]).run();
-  expect([await outline("d1"), await outline("d2")]).toEqual([[[null, []]], [[null, []]]]);
+  await expectSoon(async () => [await outline("d1"), await outline("d2")]).toEqual([[[null, []]], [[null, []]]]);
 });
 
 test("a row that the site refuses costs no other row", async () => {
@@ -100,9 +100,8 @@ test("a run that is killed goes on from where it was", async () => {
   const report = await (await interrupted("kk")).run();
   expect(report).toMatchObject({ rows: 600, posts: { imported: 300 }, comments: { imported: 300 } });
   expect(report.stderr).toContain("Resuming");
-  await sleep(1100);
-  const posts = await site.walk("/r/kk?sort=new&limit=100");
-  expect(posts.map(({ num_comments }) => num_comments)).toEqual(Array(300).fill(1));
+  const counts = async () => (await site.walk("/r/kk?sort=new&limit=100")).map(({ num_comments }) => num_comments);
+  await expectSoon(counts).toEqual(Array(300).fill(1));
 });
 
 test("a wrong token is refused before any file is read", async () => {

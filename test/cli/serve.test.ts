@@ -4,12 +4,13 @@ import { DatabaseSync } from "node:sqlite";
 import { afterAll, beforeAll, expect, onTestFinished, test } from "vitest";
 import { freePort } from "../../cli/local/ports.ts";
 import { Operator } from "../../cli/operator.ts";
+import { packagePath } from "../../cli/package-path.ts";
 import { readSecret, secretsFile } from "../../cli/secrets.ts";
 import { folderWith, upwell } from "../support/command.ts";
 import { startServer, type Server } from "../support/server.ts";
 
 let server: Server;
-beforeAll(async () => void (server = await startServer()));
+beforeAll(async () => void (server = await startServer({ bin: packagePath("cli/upwell.js") })));
 afterAll(() => server.stop());
 
 async function signUp(site: Operator, username: string) {
@@ -28,7 +29,7 @@ test("starts empty, and serves static assets but no dev route", async () => {
 test("keeps its secret and its data through kill -9, and stores no admin token", async () => {
   const user = await signUp(Operator.connect(server, server.adminToken), "survivor");
   const secret = readSecret(server.state, "SITE_SECRET");
-  await server.restart();
+  await server.restart({ bin: undefined });
   expect(await user.get("/me")).toMatchObject({ username: "survivor" });
   expect(readSecret(server.state, "SITE_SECRET")).toBe(secret);
   expect(readSecret(server.state, "ADMIN_TOKEN")).toBeUndefined();

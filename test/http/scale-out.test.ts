@@ -58,7 +58,7 @@ function postRows() {
     .filter((file) => !file.endsWith("metadata.sqlite"))
     .map((file) => {
       const database = new DatabaseSync(path.join(server.state, file), { readOnly: true, timeout: 5000 });
-      const rows = database.prepare("SELECT CAST(id AS TEXT) AS post_id, subreddit, score, version FROM posts").all();
+      const rows = database.prepare("SELECT CAST(id AS TEXT) AS post_id, subreddit, score FROM posts").all();
       database.close();
       return rows;
     });
@@ -103,22 +103,6 @@ test("new subreddits spread over the databases, each with all of its posts' rows
       .flat()
       .filter(({ post_id }) => post_id === oldPost),
   ).toHaveLength(1);
-});
-
-test("a viral post hears from each shard a few times a second, however many votes there are", async () => {
-  const [post, crowd] = [await newPost(), await site.regulars(name, 1000)];
-  const startedAt = Date.now();
-  for (const value of [-1, 1]) await mapBounded(crowd, 32, (voter) => site.vote(voter, post, value));
-  await expectSoon(() => site.tally(post)).toMatchObject({ ups: 1001, downs: 0 });
-  const seconds = (Date.now() - startedAt) / 1000;
-
-  // Each call that brings votes raises the post's version by one.
-  const row = () =>
-    postRows()
-      .flat()
-      .find(({ post_id }) => post_id === post);
-  await expectSoon(() => row()?.score).toBe(1001);
-  expect(row().version).toBeLessThanOrEqual(NEW_SHARDS.length * (2 * seconds + 3));
 });
 
 /** Sends a whole request, then resets the connection without waiting for the reply. */

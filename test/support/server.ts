@@ -2,8 +2,10 @@ import { spawn, type ChildProcess } from "node:child_process";
 import { randomBytes } from "node:crypto";
 import { once } from "node:events";
 import { mkdtempSync, rmSync } from "node:fs";
+import { createRequire } from "node:module";
 import { tmpdir } from "node:os";
 import path from "node:path";
+import { pathToFileURL } from "node:url";
 import { freePort } from "../../cli/local/ports.ts";
 import { packagePath } from "../../cli/package-path.ts";
 
@@ -23,6 +25,15 @@ export interface ServerOptions {
 }
 
 export { freePort };
+
+/** Vitest's servers skip wrangler's slow start, unless they name a `bin`. Benchmarks and browsers get the real command. */
+function programFor(command: string, bin?: string): string[] {
+  if (bin || command !== "serve" || !process.env.VITEST) return [bin ?? packagePath("cli/upwell.js")];
+  return [
+    `--import=${pathToFileURL(createRequire(import.meta.url).resolve("tsx")).href}`,
+    packagePath("test/support/quick-upwell.ts"),
+  ];
+}
 
 const running = new Set<Server>();
 process.once("exit", () => running.forEach((server) => void server.kill()));
@@ -68,7 +79,7 @@ export class Server {
     const flags = [`--port=${this.port}`, `--state=${this.state}`, ...args];
     if (config) flags.push(`--config=${config}`);
     for (const [name, value] of Object.entries(vars)) flags.push(`--var=${name}=${value}`);
-    const child = spawn(process.execPath, [bin ?? packagePath("cli/upwell.js"), command, ...flags], {
+    const child = spawn(process.execPath, [...programFor(command, bin), command, ...flags], {
       cwd,
       detached: true,
       stdio: ["ignore", "pipe", "pipe"],

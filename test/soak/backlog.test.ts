@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
 import { SECOND } from "../../src/domain/time.ts";
-import { castVote, draft } from "./community.ts";
-import { recover } from "./schedule.ts";
-import { useStage } from "./stage.ts";
+import { castVote, draft } from "../faults/community.ts";
+import { recover } from "../faults/schedule.ts";
+import { useStage } from "../faults/stage.ts";
 
 const stage = useStage({ ACCOUNT_SHARDS: "1", LIMIT_VOTES: "1000000, 1000/s" });
 
@@ -33,22 +33,18 @@ test("a post that is stuck has its own writes pushed back, long before it could 
   expect((await castVote(site, members[2], stuck, 1)).status).toBe(202);
 });
 
-// Only the long run has the time for this.
-test.runIf(process.env.FAULT_SCHEDULES)(
-  "a shard that cannot relay pushes back at 200,000 tasks, and then delivers every one",
-  async () => {
-    const { rig, site, model, members } = stage;
-    const [post, other] = model.posts;
-    // No time passes, so no relay runs.
-    for (let i = 0; i < 2000; i++) await churn(post);
-    expect((await churn(other))[0]).toMatchObject(REFUSED);
-    expect((await draft(site, model, members[2], other.subreddit)()).status).toBe(503);
-    await rig.crash(["AccountShard:0"]);
-    expect(await depth()).toBe(200_000);
+test("a shard that cannot relay pushes back at 200,000 tasks, and then delivers every one", async () => {
+  const { rig, site, model, members } = stage;
+  const [post, other] = model.posts;
+  // No time passes, so no relay runs.
+  for (let i = 0; i < 2000; i++) await churn(post);
+  expect((await churn(other))[0]).toMatchObject(REFUSED);
+  expect((await draft(site, model, members[2], other.subreddit)()).status).toBe(503);
+  await rig.crash(["AccountShard:0"]);
+  expect(await depth()).toBe(200_000);
 
-    await recover(rig);
-    expect(await depth()).toBe(0);
-    expect(await rig.sql(`Post:${post.id}`, "SELECT count(*) AS entries FROM votes")).toEqual([{ entries: 200_001 }]);
-    expect(await site.tally(post.id)).toMatchObject({ ups: 1, downs: 1 });
-  },
-);
+  await recover(rig);
+  expect(await depth()).toBe(0);
+  expect(await rig.sql(`Post:${post.id}`, "SELECT count(*) AS entries FROM votes")).toEqual([{ entries: 200_001 }]);
+  expect(await site.tally(post.id)).toMatchObject({ ups: 1, downs: 1 });
+});

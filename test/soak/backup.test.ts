@@ -1,7 +1,7 @@
 import { existsSync, globSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import path from "node:path";
 import { DatabaseSync } from "node:sqlite";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { readBackup } from "../../cli/backup/file.ts";
 import { ago, clientOf, sleep } from "../support/api.ts";
 import { folderWith, upwell } from "../support/command.ts";
@@ -62,7 +62,6 @@ async function populate(site) {
   await site.ok("DELETE", `/posts/${(await site.post(founder, name)).post_id}`, founder);
   await site.ok("PUT", `/subreddits/${name}/bans/${members[23].username}`, founder);
   await site.succeed("verify");
-  await sleep(3100);
   return { ...town, comment, thread };
 }
 
@@ -70,7 +69,6 @@ test("a site round-trips, through an interrupted export and an interrupted resto
   const [from, to] = [await startSite(), await startSite()];
   const file = path.join(folderWith(), "site.ndjson");
   const made = await populate(from);
-  const before = await picture(from, made);
 
   expect(await from.succeed("export", file)).toContain("56 accounts, 1 subreddit, 123 posts, 71 comments");
   expect(statSync(file).mode & 0o777).toBe(0o600);
@@ -108,8 +106,15 @@ test("a site round-trips, through an interrupted export and an interrupted resto
 
   writeFileSync(file, `\uFEFF${text.replaceAll("\n", "\r\n")}`);
   expect(await to.succeed("restore", file)).toContain("Resuming");
-  await sleep(3100);
-  expect(await picture(to, made)).toEqual(before);
+  // Either site's caches may be a moment behind.
+  const before = await vi.waitFor(
+    async () => {
+      const original = await picture(from, made);
+      expect(await picture(to, made)).toEqual(original);
+      return original;
+    },
+    { timeout: 60_000, interval: 500 },
+  );
   expect(await to.succeed("verify")).toContain("Every copy agrees");
   const { token } = await to.ok("POST", "/sessions", undefined, LOG_IN);
   await to.vote({ token }, made.thread, 1);
@@ -148,6 +153,7 @@ test(
     });
     onTestFinished(() => void (running = false));
     expect(await from.succeed("verify")).toContain("Every copy agrees");
+    await expectSoon(() => acknowledged.length).toBeGreaterThan(10);
 
     const exporting = from.succeed("export", "--rate", "100", file);
     await expectSoon(() => existsSync(`${file}.partial`)).toBe(true);
