@@ -30,6 +30,8 @@ export interface Community extends Charter {
   usual: Usual;
   /** The latest `guard` of each post whose restrictions changed in the last two minutes. */
   guards: Record<number, number>;
+  /** Changes up to this time may have been left out of `guards`, for want of room. */
+  guardsSince: number;
 }
 
 /** Names are compared, and objects named, in this form. */

@@ -39,6 +39,7 @@ interface Found {
 function findCached(post: number, items: number[], community: Community): Found | null {
   const head = postHeads.get(post);
   if (!head || Date.now() - head.at >= HEAD_LIFETIME || (community.guards[post] ?? 0) > head.guard) return null;
+  if (head.at <= community.guardsSince) return null;
   const comments = new Map(items.map((item) => [item, commentHead(post, item, head.guard)]));
   return items.every((item) => comments.get(item)) ? { community, post: head, comments } : null;
 }

@@ -14,6 +14,8 @@ import type { Refill } from "./trim.ts";
 
 /** Twice as long as a shard keeps a post's head. */
 const GUARD_LIFETIME = 2 * MINUTE;
+/** Every vote's reply from a ranking carries its guards, so only the latest are kept. */
+const MAX_GUARDS = 100;
 
 /** One shard's share of a subreddit's members. The highest version wins. */
 export interface MemberCount {
@@ -80,7 +82,8 @@ export class RankingStore {
     if (raised.length === 0) return;
     const ids = new Set(raised.map(({ id }) => id));
     const others = this.#recentGuards(now).filter(([post]) => !ids.has(post));
-    this.#guards.save([...others, ...raised.map(({ id, guard }): [number, number, number] => [id, guard, now])]);
+    const added = raised.map(({ id, guard }): [number, number, number] => [id, guard, now]);
+    this.#guards.save([...others, ...added].slice(-MAX_GUARDS));
   }
 
   total(count: "subscribers" | "regulars"): number {
@@ -92,7 +95,8 @@ export class RankingStore {
     if (!charter) return null;
     const [subscribers, regulars] = [this.total("subscribers"), this.total("regulars")];
     const usual = this.cards.usualTraffic;
-    return { ...charter, subscribers, regulars, usual, guards: this.guards(Date.now()) };
+    const guardsSince = this.#guards.value.at(-MAX_GUARDS)?.[2] ?? 0;
+    return { ...charter, subscribers, regulars, usual, guards: this.guards(Date.now()), guardsSince };
   }
 
   #recentGuards(now: number): [number, number, number][] {
