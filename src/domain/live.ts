@@ -1,4 +1,5 @@
 import type { CommentView, PostView } from "./content.ts";
+import { encodedSize } from "./sizes.ts";
 
 /** Past these, a reader is refused a socket and polls instead. */
 export const SOCKETS_PER_POST = 500;
@@ -6,8 +7,9 @@ export const SOCKETS_PER_ADDRESS = 20;
 
 /** Every reader is sent every frame, so a frame is kept small. */
 export const ITEMS_PER_FRAME = 200;
-const COMMENTS_PER_FRAME = 20;
-const TEXT_PER_FRAME = 30_000;
+export const COMMENTS_PER_FRAME = 20;
+/** Of the post's and the comments' text together, as encoded. */
+const TEXT_BYTES_PER_FRAME = 64_000;
 
 /** What changed in a thread since the last frame. Values are absolute, and are the ones that the API shows. */
 export interface Frame {
@@ -31,25 +33,29 @@ export interface Revision<View> {
 const face = (view: PostView | CommentView | undefined): string =>
   JSON.stringify({ ...view, score: 0, num_comments: 0 });
 
-/** Null when nothing that a reader can see has changed, so a vote that does not show does not send a frame either. */
-export function frameOf(post: Revision<PostView>, comments: Revision<CommentView>[], leftOut: boolean): Frame | null {
-  const scores = Object.fromEntries(
-    [post, ...comments]
-      .filter(({ before, after }) => before?.score !== after.score)
-      .map(({ after }) => ["comment_id" in after ? after.comment_id : after.post_id, after.score]),
-  );
-  const changed = comments.filter(({ before, after }) => face(before) !== face(after)).map(({ after }) => after);
-  let text = 0;
-  const fitting = changed
-    .slice(0, COMMENTS_PER_FRAME)
-    .filter(({ body }) => (text += body?.length ?? 0) <= TEXT_PER_FRAME);
+/**
+ * `scores` holds the comments' scores that changed. Null when nothing that a reader can see has changed, so a vote that
+ * does not show does not send a frame either.
+ */
+export function frameOf(
+  post: Revision<PostView>,
+  comments: Revision<CommentView>[],
+  scores: Frame["scores"],
+  leftOut: boolean,
+): Frame | null {
+  const changed = [post, ...comments].filter(({ before, after }) => face(before) !== face(after));
+  let bytes = 0;
+  const fitting = changed.filter(({ after }) => (bytes += encodedSize(after.body ?? "")) <= TEXT_BYTES_PER_FRAME);
   const frame = {
-    scores,
+    scores: post.before?.score === post.after.score ? scores : { [post.after.post_id]: post.after.score, ...scores },
     num_comments: post.after.num_comments,
-    post: face(post.before) === face(post.after) ? null : post.after,
-    comments: fitting.toSorted((a, b) => a.depth - b.depth),
+    post: fitting.includes(post) ? post.after : null,
+    comments: comments
+      .filter((comment) => fitting.includes(comment))
+      .map(({ after }) => after)
+      .toSorted((a, b) => a.depth - b.depth),
     partial: leftOut || fitting.length < changed.length,
   };
-  const isNews = Object.keys(scores).length > 0 || frame.post !== null || changed.length > 0 || leftOut;
+  const isNews = Object.keys(frame.scores).length > 0 || changed.length > 0 || leftOut;
   return isNews || post.before?.num_comments !== frame.num_comments ? frame : null;
 }

@@ -1,10 +1,17 @@
+import { LRUCache } from "lru-cache";
 import MarkdownIt, { type MarkdownIt as Renderer, type Token } from "markdown-it";
+import { countMarks, encodedSize, htmlLimit, MAX_HTML_BYTES } from "./sizes.ts";
+import { firstCodePoints } from "./text.ts";
 
 // A few characters can ask for a huge table, or repeat one long link many times. Text that would grow past
 // these multiples of its length is shown as it was typed.
 const TOKENS_PER_CHARACTER = 3;
 const HTML_PER_CHARACTER = 12;
 const ALLOWANCE = 200;
+/** Bounds the time that one text takes to parse. */
+const MAX_MARKS = 25_000;
+/** A character that is shown as typed takes at most ten bytes: `&amp;quot;` in Reddit's dialect. */
+const ALWAYS_FITS = MAX_HTML_BYTES / 10 - 10;
 
 class TooBig extends Error {}
 
@@ -26,6 +33,7 @@ const renderer = (): Renderer => (made ??= createRenderer());
 
 /** Null for text that is too big once parsed. */
 function parse(text: string): Token[] | null {
+  if (countMarks(text) > MAX_MARKS) return null;
   try {
     return renderer().parse(text, {});
   } catch (error) {
@@ -42,14 +50,28 @@ function adjust(token: Token): void {
   else if (token.type === "link_open") token.attrSet("rel", "nofollow ugc noopener");
 }
 
-/** The only way that users' text becomes HTML. */
-export function renderMarkdown(text: string): string {
+/** Only an imported text can be so long that its end is cut. */
+function asTyped(text: string): string {
+  const html = `<pre>${renderer().utils.escapeHtml(text)}</pre>\n`;
+  return encodedSize(html) <= MAX_HTML_BYTES ? html : asTyped(`${firstCodePoints(text, ALWAYS_FITS)}…`);
+}
+
+function render(text: string): string {
   const [markdown, tokens] = [renderer(), parse(text)];
   tokens?.flatMap((token) => token.children ?? token).forEach(adjust);
   const html = tokens && markdown.renderer.render(tokens, markdown.options, {});
   const fits = html !== null && html.length <= HTML_PER_CHARACTER * (text.length + ALLOWANCE);
-  return fits ? html : `<pre>${markdown.utils.escapeHtml(text)}</pre>\n`;
+  return fits && encodedSize(html) <= htmlLimit(text) ? html : asTyped(text);
 }
+
+const rendered = new LRUCache<string, string>({
+  maxSize: 5_000_000,
+  sizeCalculation: (html, text) => 100 + html.length + text.length,
+  memoMethod: render,
+});
+
+/** The only way that users' text becomes HTML. It keeps within `htmlLimit`, and remembers recent texts. */
+export const renderMarkdown = (text: string): string => rendered.memo(text);
 
 const wordsOf = ({ type, content, children }: Token): string =>
   children?.map(wordsOf).join("") ?? (type.endsWith("break") ? " " : content);

@@ -1,5 +1,9 @@
 const EXCEPTIONS_PER_RANGE = 30;
 
+/** The most ids, and the most ranges, that one request may ask for. No stub holds as many. */
+export const MAX_LISTED = 2000;
+export const MAX_RANGES = 100;
+
 /**
  * One parent's replies with ids over `above` and up to `upTo`, less some. It stands for replies too many to list.
  * Votes cannot change what it holds, as they would with "the replies below this score".
@@ -29,7 +33,7 @@ export function formatRange({ parent, above, upTo, except }: ReplyRange): string
 }
 
 export function parseRange(text: string): ReplyRange | null {
-  if (!/^(x[\da-v]{1,11}){3,}$/.test(text)) return null;
+  if (!/^(x[\da-v]{1,11}){3,33}$/.test(text)) return null;
   const [, ...fields] = text.split("x");
   const [parent = 0, above = 0, upTo = 0, ...except] = fields.map((field) => parseInt(field, 32));
   return { parent, above, upTo, except };

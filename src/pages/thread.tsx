@@ -1,7 +1,8 @@
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { type CommentView, type PostView, previewOf } from "../domain/content.ts";
+import { type CommentView, MAX_REPLY_BYTES, type PostView, previewOf } from "../domain/content.ts";
 import { COMMENT_SORTS, type CommentSort } from "../domain/ranking.ts";
+import { htmlLimit } from "../domain/sizes.ts";
 import type { Discussion } from "../services/items/discussion.ts";
 import type { SubredditView } from "../services/subreddits/read.ts";
 import { ReplyForm } from "./forms/writing.tsx";
@@ -111,12 +112,14 @@ export function threadPage(discussion: Discussion, sort: CommentSort | undefined
   };
 }
 
-/** Comments without their replies, for the script to put into a page that is already open. */
+/** Comments without their replies, for the script to put into a page that is already open. Those that do not fit are left out. */
 export function looseComments(
   { post, community }: Pick<Discussion, "post" | "community">,
   comments: CommentView[],
   member: Member | null,
 ): Child {
   const setting = settingOf(post, community, member);
-  return comments.map((comment) => <Comment comment={comment} setting={setting} place={placeFor(comment, member)} />);
+  let bytes = 0;
+  const fitting = comments.filter(({ body }) => (bytes += htmlLimit(body ?? "")) <= 0.75 * MAX_REPLY_BYTES);
+  return fitting.map((comment) => <Comment comment={comment} setting={setting} place={placeFor(comment, member)} />);
 }

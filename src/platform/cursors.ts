@@ -41,6 +41,7 @@ export function cursorFormat<Field extends string>(...fields: Field[]): CursorFo
     seal: (scope, values) => seal(scope, new Uint8Array(Float64Array.from(fields, (field) => values[field]).buffer)),
     open(scope, cursor) {
       const plain = open(scope, cursor);
+      if (plain.length < 8 * fields.length) throw badCursor();
       return Object.fromEntries(fields.map((field, i) => [field, plain.readDoubleLE(8 * i)])) as Record<Field, number>;
     },
   };

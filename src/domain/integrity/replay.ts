@@ -5,21 +5,29 @@ import { countVote, startTally, type Baseline, type Tally } from "./tally.ts";
 /** `alone` marks an account's only entry, which a replay need not keep in memory. */
 export type Entry = Vote & { alone?: boolean };
 
-/** Counts an item's log again, in order of arrival. `before` sees the tally as it stood before each entry. */
-export function replay(
-  baseline: Baseline,
-  rulings: Rulings,
-  log: Iterable<Entry>,
-  before?: (tally: Tally, next: Vote) => void,
-): Tally {
-  const tally = startTally(baseline);
-  const standing = new Map<number, Vote>();
-  for (const vote of log) {
-    const previous = standing.get(vote.account);
-    if (previous && previous.seq >= vote.seq) continue;
-    if (!vote.alone) standing.set(vote.account, vote);
-    before?.(tally, vote);
-    countVote(tally, previous, vote, rulings);
+/** Counts an item's log again. Feed it the entries in order of arrival, in as many parts as you like. */
+export class Replay {
+  readonly tally: Tally;
+  readonly #rulings: Rulings;
+  readonly #standing = new Map<number, Vote>();
+
+  constructor(baseline: Baseline, rulings: Rulings) {
+    this.tally = startTally(baseline);
+    this.#rulings = rulings;
   }
-  return tally;
+
+  /** `before` is called just before each entry that counts. */
+  count(entries: Iterable<Entry>, before?: (next: Vote) => void): Tally {
+    for (const vote of entries) {
+      const previous = this.#standing.get(vote.account);
+      if (previous && previous.seq >= vote.seq) continue;
+      if (!vote.alone) this.#standing.set(vote.account, vote);
+      before?.(vote);
+      countVote(this.tally, previous, vote, this.#rulings);
+    }
+    return this.tally;
+  }
 }
+
+export const replay = (baseline: Baseline, rulings: Rulings, log: Iterable<Entry>): Tally =>
+  new Replay(baseline, rulings).count(log);

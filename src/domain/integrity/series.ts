@@ -1,9 +1,9 @@
 import { SECOND } from "../time.ts";
 import type { Rulings } from "./cases.ts";
 import type { Usual } from "./climate.ts";
-import { replay, type Entry } from "./replay.ts";
+import { Replay, type Entry } from "./replay.ts";
 import { scoreOf } from "./score.ts";
-import { faceValue, type Baseline, type Tally } from "./tally.ts";
+import { faceValue, type Baseline } from "./tally.ts";
 
 export interface Point {
   at: number;
@@ -21,40 +21,44 @@ export interface Extent {
 
 export interface Log {
   extent: Extent;
-  read(): Iterable<Entry>;
+  /** In order of arrival. */
+  slices: AsyncIterable<Entry[]>;
 }
 
 const STEPS = 100;
 
-/** About a hundred points for the time and a hundred for the votes, so that a rush and a lull both show. */
-function sample(
+/**
+ * An item's score over time, as recorded and as it counts under today's rulings. It has about a hundred points for the
+ * time and a hundred for the votes, so that a rush and a lull both show.
+ */
+export async function seriesOf(
   log: Log,
   baseline: Baseline,
   rulings: Rulings,
-  measure: (tally: Tally, at: number) => number,
+  usual: Usual,
   now: number,
-): [number, number][] {
+): Promise<Point[]> {
   const { entries, from, until } = log.extent;
-  const points: [number, number][] = [];
-  let [lastAt, sinceLast] = [-Infinity, 0];
-  const tally = replay(baseline, rulings, log.read(), (before, { at }) => {
-    sinceLast += 1;
-    const isDue = at - lastAt >= (until - from) / STEPS || sinceLast >= entries / STEPS;
-    if (!isDue || at - lastAt < SECOND) return;
-    points.push([at, measure(before, at)]);
-    [lastAt, sinceLast] = [at, 0];
-  });
-  // Without a point just after the last vote, the last few would seem to have trickled in from then until now.
-  const ends = now > until + 1 ? [until + 1, now] : [until + 1];
-  return [...points, ...ends.map((end): [number, number] => [end, measure(tally, end)])];
-}
-
-/** An item's score over time, as recorded and as it counts under today's rulings. */
-export function seriesOf(log: Log, baseline: Baseline, rulings: Rulings, usual: Usual, now: number): Point[] {
+  const effective = new Replay(baseline, rulings);
+  const recorded = new Replay(baseline, { ...rulings, approved: true, cases: [] });
   const net = ({ ups, downs }: Baseline): number => Math.round(100 * (ups - downs)) / 100;
-  const effective = sample(log, baseline, rulings, (tally, at) => net(scoreOf(tally, usual, at, () => 0)), now);
-  const unvoided: Log = { ...log, read: () => Iterator.from(log.read()).map((vote) => ({ ...vote, voided: false })) };
-  const unruled = { ...rulings, approved: true, cases: [] };
-  const recorded = sample(unvoided, baseline, unruled, (tally) => net(faceValue(tally)), now);
-  return effective.map(([at, score], i) => ({ at, recorded: recorded[i]?.[1] ?? 0, effective: score }));
+  const pointAt = (at: number): Point => ({
+    at,
+    recorded: net(faceValue(recorded.tally)),
+    effective: net(scoreOf(effective.tally, usual, at, () => 0)),
+  });
+  const points: Point[] = [];
+  let [lastAt, sinceLast] = [-Infinity, 0];
+  const step = (vote: Entry): void => {
+    sinceLast += 1;
+    const isDue = vote.at - lastAt >= (until - from) / STEPS || sinceLast >= entries / STEPS;
+    if (isDue && vote.at - lastAt >= SECOND) {
+      points.push(pointAt(vote.at));
+      [lastAt, sinceLast] = [vote.at, 0];
+    }
+    recorded.count([{ ...vote, voided: false }]);
+  };
+  for await (const slice of log.slices) effective.count(slice, step);
+  // Without a point just after the last vote, the last few would seem to have trickled in from then until now.
+  return [...points, ...(now > until + 1 ? [until + 1, now] : [until + 1]).map(pointAt)];
 }

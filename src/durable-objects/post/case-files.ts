@@ -38,20 +38,24 @@ export function caseFiles(store: PostStore, item: number): CaseFile[] {
   }));
 }
 
-/** Reads the item's whole log. `voters` says how many of the case's votes to list. */
-export function caseHistory(store: PostStore, item: number, number: number, voters: number): CaseHistory | null {
+/** Reads the item's whole log, in slices. `voters` says how many of the case's votes to list. */
+export async function caseHistory(
+  store: PostStore,
+  item: number,
+  number: number,
+  voters: number,
+): Promise<CaseHistory | null> {
   const [counted, file] = [findCounted(store, item), caseFiles(store, item)[number - 1]];
   if (!counted || !file) return null;
   const rulings = rulingsOf(store, counted);
-  const log = { extent: store.log.extent(item), read: () => store.log.entries(item) };
-  const crowd = store.log.standingVotes(item, 0).filter((vote) => isInCase(file, vote, rulings));
+  const log = await store.log.upTo(item, store.progress.value.logged);
   return {
     ...file,
-    series: seriesOf(log, counted.baseline, rulings, usualOf(store), Date.now()),
+    series: await seriesOf(log, counted.baseline, rulings, usualOf(store), Date.now()),
     decisions: decisionsOn(store, item, DECISIONS_SHOWN).filter(
       (made) => !("number" in made) || made.number === number,
     ),
-    voters: [...crowd.take(voters)],
+    voters: await store.log.standingVotes(item, (vote) => isInCase(file, vote, rulings), voters),
   };
 }
 

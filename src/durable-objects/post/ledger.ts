@@ -4,6 +4,7 @@ import type { Usual } from "../../domain/integrity/climate.ts";
 import { type Score, scoreOf } from "../../domain/integrity/score.ts";
 import { type Baseline, startTally, type Tally } from "../../domain/integrity/tally.ts";
 import { keyedHash } from "../../platform/hashes.ts";
+import type { Move } from "./moves.ts";
 import type { PostStore } from "./store.ts";
 
 /** What is kept about one item's votes besides the log. It is read and written once per batch. */
@@ -24,8 +25,8 @@ export interface Counted {
   authorId: number | null;
   baseline: Baseline;
   ledger: Ledger;
-  /** As last saved. */
-  controversial: number;
+  /** A comment's sort keys, as last saved. Null for the post. */
+  keys: Move | null;
 }
 
 const QUIET: Usual = { peak: 0 };
@@ -42,7 +43,7 @@ export function findCounted(store: PostStore, item: number): Counted | undefined
   const { baseline, ledger } = store.progress.value;
   const stored =
     item === THE_POST
-      ? { authorId: store.content.authorId, baseline, ledger, controversial: 0 }
+      ? { authorId: store.content.authorId, baseline, ledger, keys: null }
       : store.comments.counted(item);
   return stored && { ...stored, item, ledger: stored.ledger ?? { tally: startTally(stored.baseline) } };
 }
@@ -54,11 +55,11 @@ export function scoreAt(store: PostStore, item: number, tally: Tally, now: numbe
 }
 
 /** Stores the ledger with the score it gives now, and wakes the post if that will change. The caller advances the version. */
-export function rescore(store: PostStore, { item, ledger, controversial }: Counted, now: number): Score {
+export function rescore(store: PostStore, { item, ledger, keys }: Counted, now: number): Score {
   const progress = store.progress.value;
   const score = scoreAt(store, item, ledger.tally, now);
-  if (item === THE_POST) Object.assign(progress, { ledger, score });
-  else store.comments.saveScore(item, ledger, score, controversial);
+  if (keys) store.comments.saveScore(keys, ledger, score);
+  else Object.assign(progress, { ledger, score });
   if (score.changesAt !== null) {
     progress.settling[item] = score.changesAt;
     store.wakeBy(score.changesAt);

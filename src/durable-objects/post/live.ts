@@ -1,6 +1,12 @@
 import type { CommentView, PostView } from "../../domain/content.ts";
-import { parseRef } from "../../domain/ids.ts";
-import { frameOf, ITEMS_PER_FRAME, SOCKETS_PER_ADDRESS, SOCKETS_PER_POST } from "../../domain/live.ts";
+import { formatRef } from "../../domain/ids.ts";
+import {
+  COMMENTS_PER_FRAME,
+  frameOf,
+  ITEMS_PER_FRAME,
+  SOCKETS_PER_ADDRESS,
+  SOCKETS_PER_POST,
+} from "../../domain/live.ts";
 import { SECOND } from "../../domain/time.ts";
 import { logFailure } from "../../platform/log.ts";
 import type { Watcher } from "./comments.ts";
@@ -18,6 +24,7 @@ export class Audience implements Watcher {
   /** As they were when the last frame was sent. */
   #post: PostView | undefined;
   #comments = new Map<number, CommentView | undefined>();
+  #scores = new Map<number, number | undefined>();
   #leftOut = false;
   #isDue = false;
 
@@ -41,10 +48,14 @@ export class Audience implements Watcher {
     return new Response(null, { status: 101, webSocket: client });
   }
 
-  changing(item: number, isNew: boolean): void {
-    if (this.#comments.has(item)) return;
-    if (this.#comments.size >= ITEMS_PER_FRAME) this.#leftOut = true;
-    else this.#comments.set(item, isNew ? undefined : readItems(this.#store, [item], false).comments[0]);
+  changing(item: number, what: "new" | "content" | "score"): void {
+    const note = <Value>(held: Map<number, Value | undefined>, most: number, read: () => Value | undefined): void => {
+      if (held.has(item)) return;
+      if (held.size >= most) this.#leftOut = true;
+      else held.set(item, what === "new" ? undefined : read());
+    };
+    if (what !== "content") note(this.#scores, ITEMS_PER_FRAME, () => this.#store.comments.locate([item])[0]?.shown);
+    if (what !== "score") note(this.#comments, COMMENTS_PER_FRAME, () => this.#view(item));
   }
 
   advanced(): void {
@@ -56,18 +67,29 @@ export class Audience implements Watcher {
     return this.#state.getWebSockets(address).filter(({ readyState }) => readyState === WebSocket.OPEN);
   }
 
+  #view(item: number): CommentView | undefined {
+    return readItems(this.#store, [item], false).comments[0];
+  }
+
   #watch(): void {
     this.#post = readItems(this.#store, [], false).post;
     this.#store.comments.watcher = this;
   }
 
   #send(): void {
-    const [sockets, before, leftOut] = [this.#open(), this.#comments, this.#leftOut];
-    [this.#isDue, this.#comments, this.#leftOut] = [false, new Map(), false];
+    const [sockets, views, scores, leftOut] = [this.#open(), this.#comments, this.#scores, this.#leftOut];
+    [this.#isDue, this.#comments, this.#scores, this.#leftOut] = [false, new Map(), new Map(), false];
     if (sockets.length === 0) return void (this.#store.comments.watcher = undefined);
-    const { post, comments } = readItems(this.#store, [...before.keys()], false);
-    const revisions = comments.map((after) => ({ before: before.get(parseRef(after.comment_id)?.item ?? 0), after }));
-    const frame = frameOf({ before: this.#post, after: post }, revisions, leftOut);
+    const { post } = readItems(this.#store, [], false);
+    const revisions = [...views].flatMap(([item, before]) => {
+      const after = this.#view(item);
+      return after ? { before, after } : [];
+    });
+    const rescored = this.#store.comments
+      .locate([...scores.keys()])
+      .filter(({ item, shown }) => shown !== scores.get(item))
+      .map(({ item, shown }) => [formatRef({ post: this.#store.content.id, item }), shown] as const);
+    const frame = frameOf({ before: this.#post, after: post }, revisions, Object.fromEntries(rescored), leftOut);
     this.#post = post;
     if (!frame) return;
     const text = JSON.stringify(frame);

@@ -15,7 +15,7 @@ import { expand, type ExpandQuery, type Expansion } from "./expand.ts";
 import { Audience } from "./live.ts";
 import { flushOf, receive } from "./receive.ts";
 import { endWaits, isOwing, report } from "./report.ts";
-import { type Review, reviewItem, sampleVoters, type VoterSample } from "./review.ts";
+import { type Review, runReview, sampleVoters, type VoterSample } from "./review.ts";
 import { PostStore } from "./store.ts";
 import { type ItemTally, itemTally, scoreWithout } from "./tallies.ts";
 import { type ItemViews, readFlat, readItems, readTree, type ThreadPage } from "./threads.ts";
@@ -39,6 +39,8 @@ export interface ThreadQuery {
 export class Post extends DurableObject<Env> {
   readonly #store = new PostStore(this.ctx.storage);
   readonly #audience = new Audience(this.ctx, this.#store);
+  /** The end of the last review. They run one at a time, since each starts from the rulings that the last left. */
+  #reviewed: Promise<unknown> = Promise.resolve();
 
   /** A socket cannot cross RPC, so its handshake comes this way. */
   override fetch(request: Request): Response {
@@ -117,7 +119,9 @@ export class Post extends DurableObject<Env> {
   async review(item: number, review: Review): Promise<Refused | null> {
     const store = this.#store;
     if (!store.exists) return noSuchItem("item");
-    const refused = store.sql.transaction(() => reviewItem(store, item, review, Date.now()));
+    const running = this.#reviewed.then(() => runReview(store, item, review));
+    this.#reviewed = running.catch(() => null);
+    const refused = await running;
     if (isOwing(store)) await this.#report();
     return refused;
   }
@@ -134,7 +138,7 @@ export class Post extends DurableObject<Env> {
     return this.#store.exists ? caseFiles(this.#store, item) : [];
   }
 
-  caseHistory(item: number, number: number, voters: number): CaseHistory | null {
+  async caseHistory(item: number, number: number, voters: number): Promise<CaseHistory | null> {
     return this.#store.exists ? caseHistory(this.#store, item, number, voters) : null;
   }
 

@@ -16,4 +16,18 @@ export const POST_SCHEMA = [
   CREATE INDEX comments_top ON comments (parent, top);
   CREATE INDEX comments_controversial ON comments (parent, controversial);
   CREATE UNIQUE INDEX comments_source ON comments (source_id) WHERE source_id IS NOT NULL;`,
+  // Hides each deleted or removed comment that has no live reply at any depth.
+  `DROP INDEX comments_new;
+  DROP INDEX comments_best;
+  DROP INDEX comments_top;
+  DROP INDEX comments_controversial;
+  ALTER TABLE comments ADD COLUMN hidden INTEGER NOT NULL DEFAULT 0;
+  WITH RECURSIVE ancestors (item) AS (
+    SELECT parent FROM comments WHERE state = 'live'
+    UNION SELECT c.parent FROM ancestors JOIN comments c ON c.item = ancestors.item
+  ) UPDATE comments SET hidden = 1 WHERE state <> 'live' AND item NOT IN ancestors;
+  CREATE INDEX comments_new ON comments (parent, hidden);
+  CREATE INDEX comments_best ON comments (parent, hidden, best);
+  CREATE INDEX comments_top ON comments (parent, hidden, top);
+  CREATE INDEX comments_controversial ON comments (parent, hidden, controversial);`,
 ];

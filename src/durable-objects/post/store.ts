@@ -8,6 +8,7 @@ import { Fact } from "../shared/fact.ts";
 import { Sql } from "../shared/sql.ts";
 import { Comments } from "./comments.ts";
 import type { Ledger } from "./ledger.ts";
+import { type MoveLog, Moves } from "./moves.ts";
 import { POST_SCHEMA } from "./schema.ts";
 import { VoteLog } from "./vote-log.ts";
 
@@ -26,6 +27,8 @@ export interface Progress {
   settling: Record<number, number>;
   /** By item: the version whose karma and cases have yet to reach their copies. */
   owed: Record<number, number>;
+  /** Absent until a comment's sort keys change. */
+  moves?: MoveLog;
   climate: Climate | null;
   alarmAt: number | null;
 }
@@ -48,6 +51,7 @@ const START: Progress = {
 export class PostStore {
   readonly sql: Sql;
   readonly progress: Fact<Progress>;
+  readonly moves: Moves;
   readonly comments: Comments;
   readonly log: VoteLog;
   readonly #storage: DurableObjectStorage;
@@ -58,7 +62,8 @@ export class PostStore {
     this.#storage = storage;
     this.sql = new Sql(storage, POST_SCHEMA);
     this.progress = new Fact(this.sql, "progress", () => structuredClone(START));
-    this.comments = new Comments(this.sql);
+    this.moves = new Moves(this.sql, this.progress);
+    this.comments = new Comments(this.sql, this.moves);
     this.log = new VoteLog(this.sql);
     this.#content = new Fact<PostContent | null>(this.sql, "content", () => null);
   }
@@ -103,6 +108,7 @@ export class PostStore {
   /** Ends a transaction that changed anything which a copy holds. */
   advance(): void {
     this.progress.value.version++;
+    this.moves.flush(Date.now());
     this.progress.save();
     this.comments.watcher?.advanced();
   }

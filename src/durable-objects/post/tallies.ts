@@ -42,8 +42,12 @@ function count(store: PostStore, item: number, { tally }: Ledger, rulings: Rulin
   for (const vote of votes) {
     const standing = store.log.standing(item, vote.account);
     if (standing?.seq !== vote.seq) store.log.append(item, vote, ++store.progress.value.logged);
-    if (!standing || standing.seq < vote.seq) countVote(tally, standing, vote, rulings);
-    else repeated = true;
+    if (!standing || standing.seq < vote.seq) {
+      countVote(tally, standing, vote, rulings);
+      store.log.counted(item, [standing, vote]);
+    } else {
+      repeated = true;
+    }
   }
   return repeated;
 }
@@ -106,7 +110,8 @@ export function insertComment(store: PostStore, comment: CommentContent, vote: V
 
 /** For a stand-in comment whose real row has arrived. */
 export function rebase(store: PostStore, item: number, baseline: Baseline): void {
-  store.comments.saveScore(item, { tally: startTally(baseline) }, baselineScore(baseline), Number.NaN);
+  const keys = findCounted(store, item)?.keys;
+  if (keys) store.comments.saveScore(keys, { tally: startTally(baseline) }, baselineScore(baseline));
 }
 
 export function itemTally(store: PostStore, item: number): ItemTally | null {
@@ -118,6 +123,6 @@ export function itemTally(store: PostStore, item: number): ItemTally | null {
 
 /** The score that readers see, less this account's own vote at face value, whether or not that vote counts. */
 export function scoreWithout(store: PostStore, item: number, account: number): number | null {
-  const score = item === THE_POST ? postScore(store) : store.comments.read([item])[0];
+  const score = item === THE_POST ? postScore(store) : store.comments.locate([item])[0];
   return score ? score.shown - (store.log.standing(item, account)?.value ?? 0) : null;
 }

@@ -1,9 +1,24 @@
-import { type CommentView, commentView, type PostView, postView, type Tree } from "../../domain/content.ts";
+import {
+  type CommentView,
+  commentView,
+  MAX_REPLY_BYTES,
+  type PostView,
+  postView,
+  type Tree,
+} from "../../domain/content.ts";
 import { THE_POST } from "../../domain/ids.ts";
-import { type Branch, chooseTree, walkTree } from "../../domain/tree.ts";
+import { encodedSize, renderedSize } from "../../domain/sizes.ts";
+import { BEST_FIRST, type Branch, DEPTH_FIRST, inPageOrder, type Source, walk } from "../../domain/tree.ts";
+import type { StoredComment } from "./comments.ts";
 import { postScore } from "./ledger.ts";
+import { SiblingOrder } from "./sibling-order.ts";
 import type { PostStore } from "./store.ts";
 import { sealPlace, type TreePlace } from "./tree-cursors.ts";
+
+/** Room for all that is not the post or a comment: the web page's frame, or the dialect's lists of ids. */
+const FRAME_BYTES = 400_000;
+/** The most that a comment takes besides its text: as JSON, and with a moderator's controls or the dialect's fields. */
+const FIELD_BYTES = { plain: 1000, rendered: 2500 };
 
 /** A page as JSON, and the item behind each `your_vote` in it, in order. */
 export interface ThreadPage {
@@ -16,48 +31,68 @@ export interface ItemViews {
   comments: CommentView[];
 }
 
-export function viewsOf(store: PostStore, items: number[], toModerator = false): Map<number, CommentView> {
-  if (items.length === 0) return new Map();
-  const { id } = store.content;
-  return new Map(store.comments.read(items).map((row) => [row.item, commentView(id, row, row.shown, toModerator)]));
-}
+export const viewOf = (store: PostStore, comment: StoredComment, toModerator = false): CommentView =>
+  commentView(store.content.id, comment, comment.shown, toModerator);
 
 export function readItems(store: PostStore, items: number[], toModerator: boolean): ItemViews {
   const post = postView(store.content, postScore(store).shown, store.progress.value.numComments, toModerator);
-  return { post, comments: [...viewsOf(store, items, toModerator).values()] };
+  return { post, comments: store.comments.read(items).map((comment) => viewOf(store, comment, toModerator)) };
 }
 
-export const inPageOrder = ({ taken }: Branch): number[] =>
-  taken.flatMap(({ sibling, branch }) => [sibling.id, ...inPageOrder(branch)]);
+/** Reads comments until they would pass `room` bytes. The first always fits, so that paging goes on. */
+function takeWithin(store: PostStore, room: number, sizeOf: (body: string) => number): Source<StoredComment>["take"] {
+  let used = 0;
+  return (item) => {
+    const comment = store.comments.get(item) as StoredComment;
+    const isFirst = used === 0;
+    used += sizeOf(comment.state === "live" ? (comment.body ?? "") : "");
+    return isFirst || used <= room ? comment : null;
+  };
+}
 
-export function readTree(store: PostStore, { sort, parent, after }: TreePlace, limit: number): ThreadPage {
-  const root = chooseTree(store.comments.siblings(sort), parent, after, limit);
-  const items = inPageOrder(root);
-  const views = viewsOf(store, items);
-  // This recursion is bounded by the ten levels that a page holds.
-  const render = ({ taken, hasMore }: Branch, under: number): Tree => ({
-    comments: taken.flatMap(({ sibling, branch }) => {
-      const view = views.get(sibling.id);
-      const { comments, next_cursor } = render(branch, sibling.id);
-      return view ? Object.assign(view, { replies: comments, more_replies_token: next_cursor }) : [];
+/** For a page that may be rendered as HTML under the post and the comment `parent`. The dialect repeats the title. */
+export function takeRendered(store: PostStore, parent: number): Source<StoredComment>["take"] {
+  const { title, body } = store.content;
+  const context = renderedSize(body ?? "") + renderedSize(store.comments.get(parent)?.body ?? "");
+  const fields = FIELD_BYTES.rendered + encodedSize(title ?? "");
+  return takeWithin(store, MAX_REPLY_BYTES - FRAME_BYTES - context, (text) => fields + renderedSize(text));
+}
+
+function orderAt(store: PostStore, { sort, pin: asked }: TreePlace): { order: SiblingOrder; pin: number } {
+  const pin = store.moves.pin(asked);
+  return { order: new SiblingOrder(store.sql, sort, sort === "new" ? [] : store.moves.since(pin)), pin };
+}
+
+export function readTree(store: PostStore, place: TreePlace, limit: number): ThreadPage {
+  const { order, pin } = orderAt(store, place);
+  const source = { siblings: order.siblings.bind(order), take: takeRendered(store, place.parent) };
+  const [root] = walk(source, BEST_FIRST, [place], limit).roots;
+  const render = ({ taken, next, parent, after }: Branch<StoredComment>): Tree => ({
+    comments: taken.map(({ comment, replies }) => {
+      const { comments, next_cursor } = render(replies);
+      return Object.assign(viewOf(store, comment), { replies: comments, more_replies_token: next_cursor });
     }),
-    next_cursor: hasMore
-      ? sealPlace("tree", store.content.id, { sort, parent: under, after: taken.at(-1)?.sibling ?? null })
-      : null,
+    next_cursor: next ? sealPlace("tree", store.content.id, { sort: place.sort, parent, after, pin }) : null,
   });
-  return { json: JSON.stringify(render(root, parent)), items };
+  return { json: JSON.stringify(render(root)), items: inPageOrder(root).map(({ comment }) => comment.item) };
 }
 
 /** The whole tree as a list, each comment after its parent. */
-export function readFlat(store: PostStore, { sort, after }: TreePlace, limit: number): ThreadPage {
-  const path = after ? store.comments.path(after.id, sort) : [];
-  const { ids: items, hasMore } = walkTree(store.comments.siblings(sort), THE_POST, path, limit);
-  const views = viewsOf(store, items);
-  const comments = items.map((item) => {
-    const { replies: _replies, more_replies_token: _token, ...view } = views.get(item) as CommentView;
+export function readFlat(store: PostStore, place: TreePlace, limit: number): ThreadPage {
+  const { order, pin } = orderAt(store, place);
+  const take = takeWithin(store, MAX_REPLY_BYTES - FRAME_BYTES, (text) => FIELD_BYTES.plain + encodedSize(text));
+  const above = place.parent === THE_POST ? [] : order.above(place.parent);
+  const { roots, stoppedAt } = walk(
+    { siblings: order.siblings.bind(order), take },
+    DEPTH_FIRST,
+    [place, ...above],
+    limit,
+  );
+  const taken = roots.flatMap((root) => inPageOrder(root));
+  const comments = taken.map(({ comment }) => {
+    const { replies: _replies, more_replies_token: _token, ...view } = viewOf(store, comment);
     return { ...view, parent_comment_id: view.parent_id };
   });
-  const last = { sort, parent: THE_POST, after: { key: 0, id: items.at(-1) ?? THE_POST } };
-  const next_cursor = hasMore ? sealPlace("flat", store.content.id, last) : null;
-  return { json: JSON.stringify({ comments, next_cursor }), items };
+  const next_cursor = stoppedAt ? sealPlace("flat", store.content.id, { ...stoppedAt, sort: place.sort, pin }) : null;
+  return { json: JSON.stringify({ comments, next_cursor }), items: taken.map(({ comment }) => comment.item) };
 }

@@ -1,20 +1,22 @@
 import { formatRef, parseRef, THE_POST } from "../../domain/ids.ts";
-import { COMMENT_SORTS, type CommentSort, type Position } from "../../domain/ranking.ts";
+import { COMMENT_SORTS, type CommentSort } from "../../domain/ranking.ts";
+import type { Start } from "../../domain/tree.ts";
 import { badCursor, cursorFormat } from "../../platform/cursors.ts";
 
-/** A place in one parent's replies. */
-export interface TreePlace {
+export interface TreePlace extends Start {
   sort: CommentSort;
-  parent: number;
-  after: Position | null;
+  /** The moment whose order to keep; see `Moves`. Without it, the present. */
+  pin?: number;
 }
 
-const format = cursorFormat("sort", "parent", "key", "id");
+const format = cursorFormat("sort", "parent", "key", "id", "pin");
+const NO_POSITION = { key: 0, id: 0 };
 
-/** The start of a comment's replies holds no rank, so that token skips the encryption. A page can have hundreds. */
-export function sealPlace(scope: string, post: number, { sort, parent, after }: TreePlace): string {
-  if (!after) return `${sort}.${formatRef({ post, item: parent })}`;
-  return format.seal(`${scope}:${post}`, { sort: COMMENT_SORTS.indexOf(sort), parent, key: after.key, id: after.id });
+/** In a tree, the start of a comment's replies needs no key or pin, so it skips the encryption. A page can have hundreds. */
+export function sealPlace(scope: string, post: number, { sort, parent, after, pin = 0 }: TreePlace): string {
+  if (!after && scope === "tree") return `${sort}.${formatRef({ post, item: parent })}`;
+  const { key, id } = after ?? NO_POSITION;
+  return format.seal(`${scope}:${post}`, { sort: COMMENT_SORTS.indexOf(sort), parent, key, id, pin });
 }
 
 function open(
@@ -24,8 +26,8 @@ function open(
 ): Omit<TreePlace, "sort"> & { sort: CommentSort | undefined } {
   const [sortName, id] = cursor.split(".");
   if (id === undefined) {
-    const { sort, parent, ...after } = format.open(`${scope}:${post}`, cursor);
-    return { sort: COMMENT_SORTS[sort], parent, after };
+    const { sort, parent, pin, ...after } = format.open(`${scope}:${post}`, cursor);
+    return { sort: COMMENT_SORTS[sort], parent, pin, after: after.id === NO_POSITION.id ? null : after };
   }
   const ref = parseRef(id);
   if (ref?.post !== post || scope === "flat") throw badCursor();

@@ -1,9 +1,9 @@
 import { type Context, Hono } from "hono";
 import { z } from "zod";
-import { accepted, noSuchItem } from "../../domain/errors.ts";
+import { accepted, noSuchItem, Refusal } from "../../domain/errors.ts";
 import { formatRef, parseRef, THE_POST } from "../../domain/ids.ts";
 import { COMMENT_SORTS } from "../../domain/ranking.ts";
-import { formatRange, parseRange } from "../../domain/reply-ranges.ts";
+import { formatRange, MAX_LISTED, MAX_RANGES, parseRange } from "../../domain/reply-ranges.ts";
 import type { Hidden } from "../../durable-objects/post/expand.ts";
 import { resolveLink } from "../../services/import/resolve.ts";
 import { type ExpandedThread, expandThread } from "../../services/items/expand.ts";
@@ -55,8 +55,13 @@ async function sendThread(c: Context): Promise<Response> {
 async function moreChildren(c: Context): Promise<object> {
   const { sort, link_id, children } = await fieldsOf(c, MoreQuery);
   const { post } = await resolveLink(link_id.replace(/^t3_/, ""));
-  const items = children.map(parseRef).flatMap((ref) => (ref?.post === post ? ref.item : []));
-  const wanted = { items, ranges: children.flatMap((child) => parseRange(child) ?? []) };
+  const names = [...new Set(children)];
+  const items = names.map(parseRef).flatMap((ref) => (ref?.post === post ? ref.item : []));
+  const wanted = { items, ranges: names.flatMap((name) => parseRange(name) ?? []) };
+  if (items.length > MAX_LISTED || wanted.ranges.length > MAX_RANGES) {
+    const message = `children takes at most ${MAX_LISTED} ids and ${MAX_RANGES} ranges`;
+    throw new Refusal("too_many", message, { field: "children" });
+  }
   return { things: flatThings(await expandThread(readerOf(c), post, { sort, limit: TREE_SIZES.usual, wanted })) };
 }
 

@@ -1,0 +1,74 @@
+import TinyQueue from "tinyqueue";
+import { type CommentSort, inOrder, type Position } from "../../domain/ranking.ts";
+import type { ReplyRange } from "../../domain/reply-ranges.ts";
+import type { Sibling, Start } from "../../domain/tree.ts";
+import { descending } from "../shared/descending.ts";
+import type { Sql } from "../shared/sql.ts";
+import type { Move } from "./moves.ts";
+
+const KEY_IN_MOVE = { best: 2, top: 3, controversial: 4 } as const;
+const LISTED = "FROM comments WHERE parent = ? AND hidden = 0";
+
+export function oldestFirst(sql: Sql, { parent, above, upTo }: Omit<ReplyRange, "except">, count: number): number[] {
+  const query = `SELECT item ${LISTED} AND item > ? AND item <= ? ORDER BY item LIMIT ?`;
+  return sql.all<{ item: number }>(query, parent, above, upTo, count).map(({ item }) => item);
+}
+
+/** Replies in the order of one sort, as it was before some moves. */
+export class SiblingOrder {
+  readonly #sql: Sql;
+  readonly #column: string;
+  /** By parent and then by item: the earlier key of each comment that has moved. */
+  readonly #moved = new Map<number, Map<number, number>>();
+
+  constructor(sql: Sql, sort: CommentSort, moves: Move[] = []) {
+    this.#sql = sql;
+    this.#column = sort === "new" ? "item" : sort;
+    if (sort === "new") return;
+    for (const move of moves) {
+      const [parent, item] = move;
+      const keys = this.#moved.get(parent) ?? new Map<number, number>();
+      if (keys.size === 0) this.#moved.set(parent, keys);
+      if (!keys.has(item)) keys.set(item, move[KEY_IN_MOVE[sort]]);
+    }
+  }
+
+  /** Merges the index with the comments that have moved. Their entries in the index are stale. */
+  *siblings({ parent, after }: Start, expected: number): Generator<Sibling, void> {
+    const select = `SELECT item AS id, ${this.#column} AS key ${LISTED}`;
+    const range = { select, bindings: [parent], keyColumn: this.#column, idColumn: "item" };
+    const index = descending<Position>(this.#sql, range, after, expected);
+    const keys = this.#moved.get(parent);
+    if (!keys) return yield* index;
+
+    const earlier = Array.from(keys, ([id, key]) => ({ id, key })).filter((at) => !after || inOrder(after, at) < 0);
+    const moved = new TinyQueue(earlier, inOrder);
+    let row = index.next().value;
+    while (row || moved.length > 0) {
+      const first = moved.peek();
+      const lead = row && first ? inOrder(row, first) : row ? -1 : 1;
+      if (lead >= 0) moved.pop();
+      if (lead > 0 && first) {
+        yield this.#sql.first(`SELECT 1 ${LISTED} AND item = ?`, parent, first.id) ? first : { ...first, stale: true };
+      } else if (row) {
+        yield lead < 0 && keys.has(row.id) ? { ...row, stale: true } : row;
+        row = index.next().value;
+      }
+    }
+  }
+
+  /** Where a depth-first walk goes on when this comment's replies are done: after it, after its parent, and so on. */
+  above(item: number): Start[] {
+    const line = this.#sql.each<Position & { parent: number }>(
+      `WITH RECURSIVE line (id, key, parent) AS (
+        SELECT item, ${this.#column}, parent FROM comments WHERE item = ?
+        UNION ALL SELECT c.item, c.${this.#column}, c.parent FROM line JOIN comments c ON c.item = line.parent
+      ) SELECT * FROM line`,
+      item,
+    );
+    return Array.from(line, ({ id, key, parent }) => ({
+      parent,
+      after: { id, key: this.#moved.get(parent)?.get(id) ?? key },
+    }));
+  }
+}
