@@ -7,16 +7,15 @@ function sizeOf(thing: Thing): number {
   return Buffer.byteLength(json) + 4 * (json.length - json.replace(/[&<>]/g, "").length);
 }
 
-/** Renders entries in order until a reply is full. It gives at least one: without its HTML, if that alone is too large. */
+/** Renders entries in order until a reply is full. Any one of them fits. */
 export function thingsThatFit<Entry>(entries: Entry[], render: (entry: Entry) => Thing): Thing[] {
   const things: Thing[] = [];
   let bytes = 0;
   for (const entry of entries) {
     const thing = render(entry);
     bytes += sizeOf(thing);
-    if (bytes <= MAX_ITEMS_BYTES) things.push(thing);
-    else if (things.length > 0) return things;
-    else return [{ ...thing, data: { ...thing.data, [thing.kind === "t1" ? "body_html" : "selftext_html"]: null } }];
+    if (bytes > MAX_ITEMS_BYTES && things.length > 0) break;
+    things.push(thing);
   }
   return things;
 }

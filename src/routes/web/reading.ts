@@ -4,6 +4,7 @@ import { ALL, nameKey } from "../../domain/community.ts";
 import { type CommentView, isoTime } from "../../domain/content.ts";
 import { formatRef, type ItemRef, kindOf, parseId, parseRef, THE_POST } from "../../domain/ids.ts";
 import { COMMENT_SORTS } from "../../domain/ranking.ts";
+import { htmlLimit } from "../../domain/sizes.ts";
 import { directoryPage } from "../../pages/directory.tsx";
 import { communityPage, siteFeedPage } from "../../pages/feed.tsx";
 import { htmlOf } from "../../pages/layout.tsx";
@@ -18,7 +19,6 @@ import { readFeed, readFront } from "../../services/feeds/read.ts";
 import { resolveLink } from "../../services/import/resolve.ts";
 import { readArrivals, readDiscussion } from "../../services/items/discussion.ts";
 import { readPost } from "../../services/items/read.ts";
-import { MAX_ITEMS_BYTES } from "../../services/items/read-many.ts";
 import { refOf } from "../../services/items/refs.ts";
 import { limitingMisses } from "../../services/lookups.ts";
 import { LIST_SIZES, TREE_SIZES } from "../../services/paging.ts";
@@ -35,8 +35,8 @@ const MAX_ARRIVALS = 20;
 const FrontQuery = FeedQuery.extend({ sort: z.enum(FRONT_SORTS).optional() });
 const ThreadQuery = z.object({ sort: z.enum(COMMENT_SORTS).optional(), cursor: Cursor });
 
-/** The most that a comment can take on a page: Markdown may grow twelvefold, and a character takes up to three bytes. */
-const htmlSizeOf = ({ body }: CommentView): number => 20_000 + 36 * (body?.length ?? 0);
+/** The most that a comment takes on a page, with its title, links and controls. */
+const htmlSizeOf = ({ body }: CommentView): number => 20_000 + htmlLimit(body ?? "");
 
 /** Where an item's own page is. */
 export async function permalinkOf(caller: Caller, ref: ItemRef): Promise<string> {
@@ -104,12 +104,7 @@ export const readingRoutes = new Hono()
     const refs = (c.req.queries("id") ?? []).slice(0, MAX_ARRIVALS).map(parseRef);
     const items = refs.flatMap((ref) => (ref?.post === post && ref.item !== THE_POST ? ref.item : []));
     const arrivals = await readArrivals(visitorOf(c), post, items);
-    // The script asks again for those that are left out.
-    let bytes = 0;
-    const fitting = arrivals.comments.filter(
-      (comment, i) => (bytes += htmlSizeOf(comment)) <= MAX_ITEMS_BYTES || i === 0,
-    );
-    return c.body(htmlOf(looseComments(arrivals, fitting, arrivals.viewer)), 200, HTML);
+    return c.body(htmlOf(looseComments(arrivals, arrivals.comments, arrivals.viewer)), 200, HTML);
   })
   .get("/r/:name/feed.xml", async (c) => {
     const [name, anyone] = [c.req.param("name"), { ...visitorOf(c), token: null }];
