@@ -1,14 +1,15 @@
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { type CommentView, type PostView, previewOf } from "../domain/content.ts";
+import { type CommentView, MAX_REPLY_BYTES, type PostView, previewOf } from "../domain/content.ts";
 import { COMMENT_SORTS, type CommentSort } from "../domain/ranking.ts";
+import { htmlLimit } from "../domain/sizes.ts";
 import type { Discussion } from "../services/items/discussion.ts";
 import type { SubredditView } from "../services/subreddits/read.ts";
 import { ReplyForm } from "./forms/writing.tsx";
 import { SHARED_SLOT } from "./layout.tsx";
 import { BLANK, type Member, type Page } from "./page.ts";
 import { Empty, Tabs } from "./parts/basics.tsx";
-import { branchOf, Comment, placeFor, type Setting } from "./parts/comments.tsx";
+import { branchOf, Comment, isOpenTo, placeFor, type Setting } from "./parts/comments.tsx";
 import { About, moderates } from "./parts/community.tsx";
 import { FullPost, previewText, titleOf } from "./parts/posts.tsx";
 import { commentPath, logInPath, withQuery } from "./paths.ts";
@@ -20,17 +21,17 @@ function settingOf(post: PostView, community: SubredditView, member: Member | nu
     subreddit: post.subreddit_id,
     postId: post.post_id,
     postAuthor: post.author_id,
-    postLocked: post.locked,
-    postGone: post.state !== "live",
+    post: { state: post.state, locked: post.locked },
     moderates: moderates(community, member),
     sort,
   };
 }
 
-function Composer({ post, member }: { post: PostView; member: Member | null }): JSX.Element {
+function Composer({ post, member, setting }: { post: PostView; member: Member | null; setting: Setting }): JSX.Element {
+  if (member && isOpenTo("reply", setting, null))
+    return <ReplyForm id={post.post_id} draft={BLANK} label="Add a comment" button="Comment" />;
   if (post.state !== "live") return <p class="notice">This post was {post.state}, so it takes no new comments.</p>;
   if (post.locked) return <p class="notice">A moderator has locked this post, so it takes no new comments or votes.</p>;
-  if (member) return <ReplyForm id={post.post_id} draft={BLANK} label="Add a comment" button="Comment" />;
   return (
     <p class="notice">
       <a href={logInPath(post.permalink)}>Log in</a> or{" "}
@@ -81,7 +82,7 @@ export function threadPage(discussion: Discussion, sort: CommentSort | undefined
         data-focus={parent ?? undefined}
         data-since={new Date().toISOString()}
       >
-        {focus ? <Context post={post} focus={focus} /> : <Composer post={post} member={member} />}
+        {focus ? <Context post={post} focus={focus} /> : <Composer post={post} member={member} setting={setting} />}
         <div class="toolbar">
           <Tabs label="Sort comments" tabs={sorts} minor />
           <span class="live" />
@@ -111,12 +112,14 @@ export function threadPage(discussion: Discussion, sort: CommentSort | undefined
   };
 }
 
-/** Comments without their replies, for the script to put into a page that is already open. */
+/** Comments without their replies, for the script to put into a page that is already open. Those that do not fit are left out. */
 export function looseComments(
   { post, community }: Pick<Discussion, "post" | "community">,
   comments: CommentView[],
   member: Member | null,
 ): Child {
   const setting = settingOf(post, community, member);
-  return comments.map((comment) => <Comment comment={comment} setting={setting} place={placeFor(comment, member)} />);
+  let bytes = 0;
+  const fitting = comments.filter(({ body }) => (bytes += htmlLimit(body ?? "")) <= 0.75 * MAX_REPLY_BYTES);
+  return fitting.map((comment) => <Comment comment={comment} setting={setting} place={placeFor(comment, member)} />);
 }

@@ -182,3 +182,18 @@ test("a bad address or form gets a page that says why, never a 500", async () =>
   }
   expect((await open("/app/vote", founder, {}, { "content-type": "text/plain" })).status).toBe(400);
 });
+
+test.for(["lock", "remove"])("after a %s, only a moderator is offered the reply box", async (action) => {
+  const { name, founder } = await site.subreddit();
+  const member = await site.account();
+  const { post_id, permalink } = await site.post(founder, name);
+  const { comment_id } = await site.comment(member, post_id);
+  await site.ok("POST", `/items/${post_id}/${action}`, founder);
+  await settle();
+  const [moderators, members] = [(await open(permalink, founder)).html, (await open(permalink, member)).html];
+  expect([moderators.includes(`action="/app/reply/${post_id}"`), linked(moderators, "reply")]).toEqual([
+    true,
+    [comment_id],
+  ]);
+  expect(members).not.toContain("/app/reply/");
+});

@@ -10,6 +10,7 @@ import { Outbox } from "../shared/outbox.ts";
 import { Sql } from "../shared/sql.ts";
 import { Comments } from "./comments.ts";
 import type { Ledger } from "./ledger.ts";
+import { type MoveLog, Moves } from "./moves.ts";
 import { POST_SCHEMA } from "./schema.ts";
 import { VoteLog } from "./vote-log.ts";
 
@@ -33,6 +34,8 @@ export interface Progress {
   score: Score | null;
   /** By item: when its `settled` event is due. */
   settling: Record<number, number>;
+  /** Absent until a comment's sort keys change. */
+  moves?: MoveLog;
   climate: Climate | null;
 }
 
@@ -52,6 +55,7 @@ const START: Progress = {
 export class PostStore {
   readonly sql: Sql;
   readonly progress: Fact<Progress>;
+  readonly moves: Moves;
   readonly comments: Comments;
   readonly log: VoteLog;
   readonly outbox: Outbox<PostEvent>;
@@ -61,7 +65,8 @@ export class PostStore {
   constructor(storage: DurableObjectStorage) {
     this.sql = new Sql(storage, POST_SCHEMA);
     this.progress = new Fact(this.sql, "progress", () => structuredClone(START));
-    this.comments = new Comments(this.sql);
+    this.moves = new Moves(this.sql, this.progress);
+    this.comments = new Comments(this.sql, this.moves);
     this.log = new VoteLog(this.sql);
     const watch = (): Promise<void> => watchObject("post", `${this.content.id}`);
     this.outbox = new Outbox(this.sql, storage, { gatherMs: SECOND, watch });
@@ -98,6 +103,7 @@ export class PostStore {
   /** Ends a transaction that changed anything which a copy holds. */
   advance(): void {
     this.progress.value.version++;
+    this.moves.flush(Date.now());
     this.progress.save();
     this.comments.watcher?.advanced();
   }

@@ -1,24 +1,16 @@
 import { raw } from "hono/html";
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { LRUCache } from "lru-cache";
 import type { PostView } from "../../domain/content.ts";
 import { renderMarkdown } from "../../domain/markdown.ts";
 import { ago } from "../words.ts";
 
 const TINTS = 8;
 
-/** A busy thread is a new page every second, with nearly all of the same text. */
-const markdown = new LRUCache<string, string>({
-  maxSize: 4_000_000,
-  sizeCalculation: (html, text) => 100 + 2 * (html.length + text.length),
-  memoMethod: renderMarkdown,
-});
-
 export function Prose({ text }: { text: string }): JSX.Element {
   return (
     <div class="prose" dir="auto">
-      {raw(markdown.memo(text))}
+      {raw(renderMarkdown(text))}
     </div>
   );
 }

@@ -1,6 +1,7 @@
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import type { CommentView, Tree } from "../../domain/content.ts";
+import { type Actor, authorize, type ItemHead } from "../../domain/permissions.ts";
 import type { CommentSort } from "../../domain/ranking.ts";
 import { LEVELS_PER_PAGE } from "../../domain/tree.ts";
 import type { Member } from "../page.ts";
@@ -15,10 +16,15 @@ export interface Setting {
   subreddit: string;
   postId: string;
   postAuthor: string | null;
-  postLocked: boolean;
-  postGone: boolean;
+  post: ItemHead;
   moderates: boolean;
   sort: CommentSort | undefined;
+}
+
+/** Whether to offer it. Pages are shared, so this asks for a member who is not banned. */
+export function isOpenTo(verb: "vote" | "reply", setting: Setting, comment: CommentView | null): boolean {
+  const actor: Actor = { role: setting.moderates ? "moderator" : "member", id: 0, banned: false };
+  return !authorize(actor, verb, { community: { name: setting.subreddit }, post: setting.post, comment });
 }
 
 /** Fills in one comment's controls at once, for HTML that is not shared. */
@@ -38,11 +44,10 @@ interface Props {
 /** The summary is the collapse control and the line beside the replies, so collapsing needs no script. */
 export function Comment({ comment, setting, place, children }: Props): JSX.Element {
   const { comment_id: id, author, body, state } = comment;
-  const closed = state !== "live" || comment.locked || setting.postLocked;
   const controls = place(author?.id, (vote, isAuthor) => (
     <>
-      <Votes id={id} score={comment.score} vote={vote} closed={closed} />
-      {!closed && !setting.postGone && <FormLink verb="reply" id={id} label="Reply" />}
+      <Votes id={id} score={comment.score} vote={vote} closed={!isOpenTo("vote", setting, comment)} />
+      {isOpenTo("reply", setting, comment) && <FormLink verb="reply" id={id} label="Reply" />}
       {isAuthor && <AuthorTools id={id} item={comment} editable />}
     </>
   ));
