@@ -1,4 +1,4 @@
-import type { Manifest, Page } from "../../src/domain/backup.ts";
+import type { Page, Plan } from "../../src/domain/backup.ts";
 import { counted } from "../../src/pages/words.ts";
 
 /** What a backup holds, gathered page by page in constant memory. */
@@ -27,8 +27,9 @@ export class Contents {
     }
   }
 
-  manifest(backup: string): Manifest {
-    return { backup, schemas: this.#schemas, shards: [...this.#shards], databases: this.#databases };
+  /** What a site must have in order to take it. */
+  get needs(): Pick<Plan, "schemas" | "shards" | "databases"> {
+    return { schemas: this.#schemas, shards: [...this.#shards], databases: this.#databases };
   }
 
   get posts(): number {

@@ -1,12 +1,11 @@
 import { statSync } from "node:fs";
 import type { Command } from "commander";
-import type { Manifest, Page, Restoring } from "../../src/domain/backup.ts";
-import type { Part } from "../../src/services/operations/parts.ts";
+import type { Page, Plan, Restoring } from "../../src/domain/backup.ts";
+import type { Part } from "../../src/domain/repair.ts";
 import { readMigrations } from "../local/migrate.ts";
 import { Operator, siteCommand, type SiteOptions } from "../operator.ts";
 import { Pace, rateOption } from "../pace.ts";
 import { percent, Progress } from "../progress.ts";
-import { describeFaults } from "../verify/report.ts";
 import { Survey } from "../verify/survey.ts";
 import { Contents, postsIn } from "./contents.ts";
 import { readBackup } from "./file.ts";
@@ -20,7 +19,7 @@ interface RestoreOptions extends SiteOptions {
 }
 
 /** Reads the whole file before the site hears of it. */
-async function inspect(path: string, progress: Progress): Promise<{ contents: Contents; manifest: Manifest }> {
+async function inspect(path: string, progress: Progress): Promise<{ contents: Contents; backup: string }> {
   const contents = new Contents();
   let backup = "";
   try {
@@ -36,7 +35,7 @@ async function inspect(path: string, progress: Progress): Promise<{ contents: Co
   } finally {
     progress.clear();
   }
-  return { contents, manifest: contents.manifest(backup) };
+  return { contents, backup };
 }
 
 /** The pages after the first `skipped`. The sums are checked again, in case the file has changed since. */
@@ -59,10 +58,9 @@ async function* batchesOf(path: string, { backup, pages: skipped }: Restoring): 
 async function restoreSite(path: string, options: RestoreOptions): Promise<void> {
   const site = options.dryRun ? null : Operator.connect(options);
   const [progress, pace] = [new Progress(), new Pace(options.rate)];
-  const { contents, manifest } = await inspect(path, progress);
+  const { contents, backup } = await inspect(path, progress);
   if (!site) return console.log(`${path} is whole. It holds ${contents.summary}.`);
-  const { backup } = manifest;
-  const plan = { ...manifest, migrations: await readMigrations() };
+  const plan: Plan = { backup, ...contents.needs, migrations: await readMigrations() };
   const restoring = await site.post<Restoring>("/admin/restore/begin", plan);
   if (restoring.pages > 0) console.error("Resuming the interrupted restore of this file.");
   const survey = new Survey(site, pace, progress);
@@ -78,12 +76,10 @@ async function restoreSite(path: string, options: RestoreOptions): Promise<void>
     }
     progress.clear();
     await site.post("/admin/restore/open", plan);
-    // A letter may be all that the backup has of a vote, so the shards learn from the posts only once it has arrived.
+    // An outbox entry may be all that the backup has of a vote, so the shards learn from the posts only once it has arrived.
     await survey.awaitDelivery();
-    const faults = await survey.makeCopies((restoring.left as Part[] | undefined) ?? [{ of: "site" }], (left) =>
-      site.post("/admin/restore/mark", { backup, left }),
-    );
-    if (faults.length > 0) throw new Error(`some posts did not answer:\n${describeFaults(faults)}`);
+    const parts = (restoring.remaining as Part[] | undefined) ?? [{ of: "site" }];
+    await survey.makeCopies(parts, (left) => site.post("/admin/restore/mark", { backup, left }));
     await site.post("/admin/restore/end", { backup });
   } catch (error) {
     throw new Error(`${(error as Error).message}\nRun the same command again to go on from here.`, { cause: error });

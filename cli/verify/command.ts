@@ -6,17 +6,17 @@ import { Progress } from "../progress.ts";
 import { describeFaults } from "./report.ts";
 import { findingsOf, Survey } from "./survey.ts";
 
-interface VerifyOptions extends SiteOptions {
+interface CommandOptions extends SiteOptions {
   repair?: boolean;
   json?: boolean;
   patience: number;
   rate: number;
 }
 
-async function verify(options: VerifyOptions): Promise<void> {
+async function verify(options: CommandOptions): Promise<void> {
   const { repair, patience } = options;
   const survey = new Survey(Operator.connect(options), new Pace(options.rate), new Progress());
-  const faults = await survey.confirm(await survey.look(), patience);
+  const faults = await survey.confirm(await survey.check(), patience);
   const found = findingsOf(faults);
   const left = repair ? findingsOf(await survey.repair(faults, patience)) : found;
   if (left.length > 0) process.exitCode = 1;

@@ -1,15 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Finding, Manner } from "../../src/domain/findings.ts";
+import type { Finding, Part, StepResult, VerifyOptions } from "../../src/domain/repair.ts";
 import { counted } from "../../src/pages/words.ts";
-import type { Checked, Part } from "../../src/services/operations/parts.ts";
 import type { SiteStatus } from "../../src/services/operations/status.ts";
 import type { Operator } from "../operator.ts";
 import { type Pace } from "../pace.ts";
 import type { Progress } from "../progress.ts";
+import { describeFaults } from "./report.ts";
 
 const PAUSE_MS = 1000;
 const STALLS = 20;
-/** Some repairs take two rounds: one to take a bad version off a copy, and one to fill it. */
+/** One repair can leave another to do: a vote that is sent again changes a tally, for example. */
 const REPAIR_ROUNDS = 3;
 
 /** Findings, with the part in which to look for them again. */
@@ -43,22 +43,20 @@ export class Survey {
     return new Intl.ListFormat("en-GB").format(counts);
   }
 
-  /** One look at everything. What it finds may be writes in flight. */
-  async look(): Promise<Suspect[]> {
+  /** Checks everything once. What it finds may be writes in flight. */
+  async check(): Promise<Suspect[]> {
     const suspects: Suspect[] = [];
-    for (let parts: Part[] = [{ of: "site" }], part; (part = parts.pop());) {
-      const { findings, next, same = part } = await this.#visit(part, { repair: false, again: false });
-      parts.push(...next.toReversed());
-      if (findings.length > 0) suspects.push({ part: same, findings });
-      this.#progress.show(`Checking: ${this.summary}`);
-    }
-    this.#progress.clear();
+    await this.#walk([{ of: "site" }], "Checking", async (part) => {
+      const result = await this.#step(part, { repair: false, again: false });
+      if (result.findings.length > 0) suspects.push({ part: result.same, findings: result.findings });
+      return result;
+    });
     return suspects;
   }
 
   /**
    * Keeps the findings whose copy has not moved in `patience` seconds. The time starts once the shards have delivered
-   * what they held at the look, unless that takes ten times as long.
+   * what they held at the check, unless that takes ten times as long.
    */
   async confirm(first: Suspect[], patience: number): Promise<Suspect[]> {
     const startedAt = performance.now();
@@ -71,7 +69,7 @@ export class Survey {
       const { flush_lag_ms: lag } = await this.#site.get<SiteStatus>("/admin/status");
       const now = performance.now();
       if (lag !== null && lag > now - startedAt && now - startedAt < 10 * patience * 1000) settledAt = now;
-      suspects = await this.#lookAgain(suspects, state, false);
+      suspects = await this.#recheck(suspects, state, false);
       if (now - settledAt >= patience * 1000) break;
     }
     this.#progress.clear();
@@ -83,8 +81,8 @@ export class Survey {
     let left = faults;
     for (let round = 1; round <= REPAIR_ROUNDS && left.length > 0; round++) {
       this.#progress.show(`Repairing ${counted(findingsOf(left).length, "difference")}`);
-      await this.#lookAgain(left, identity, true);
-      left = await this.#lookAgain(left, identity, false);
+      await this.#recheck(left, identity, true);
+      left = await this.#recheck(left, identity, false);
     }
     return this.confirm(left, patience);
   }
@@ -102,46 +100,50 @@ export class Survey {
 
   /**
    * After a restore: repairs every part without asking first. The shards' votes need no walk, since each was exported
-   * before its post. `mark` hears now and then which parts are left. Returns the posts that never answered.
+   * before its post. `mark` is told now and then which parts remain.
    */
-  async makeCopies(parts: Part[], mark: (left: Part[]) => Promise<unknown>): Promise<Finding[]> {
+  async makeCopies(parts: Part[], mark: (remaining: Part[]) => Promise<unknown>): Promise<void> {
     let markedAt = performance.now();
-    for (let part; (part = parts.at(-1));) {
-      let checked = await this.#visit(part, { repair: true, again: false });
-      const silent = (): Finding[] => checked.findings.filter(({ kind }) => kind === "unreachable");
-      for (let round = 1; silent().length > 0; round++) {
-        if (round > REPAIR_ROUNDS) return silent();
-        await sleep(5 * PAUSE_MS);
-        checked = await this.#visit(part, { repair: true, again: false });
+    await this.#walk(parts, "Rebuilding the feeds", async (part) => {
+      if (performance.now() - markedAt >= 5 * PAUSE_MS) {
+        await mark([...parts, part]);
+        markedAt = performance.now();
       }
-      parts.splice(-1, 1, ...checked.next.filter(({ of }) => of !== "votes").toReversed());
-      this.#progress.show(`Rebuilding the feeds: ${this.summary}`);
-      if (performance.now() - markedAt < 5 * PAUSE_MS) continue;
-      await mark(parts);
-      markedAt = performance.now();
+      for (let round = 0; ; round++) {
+        const result = await this.#step(part, { repair: true, again: false });
+        const silent = result.findings.filter(({ kind }) => kind === "unreachable");
+        if (silent.length === 0) return { ...result, next: result.next.filter(({ of }) => of !== "votes") };
+        if (round === REPAIR_ROUNDS) throw new Error(`some posts did not answer:\n${describeFaults(silent)}`);
+        await sleep(5 * PAUSE_MS);
+      }
+    });
+  }
+
+  /** Depth first. `parts` is the stack of those that remain. */
+  async #walk(parts: Part[], label: string, visit: (part: Part) => Promise<StepResult>): Promise<void> {
+    for (let part; (part = parts.pop());) {
+      const { next, counts } = await visit(part);
+      parts.push(...next.toReversed());
+      for (const [name, count] of Object.entries(counts)) this.counts[name as keyof typeof counts] += count;
+      this.#progress.show(`${label}: ${this.summary}`);
     }
-    return [];
+    this.#progress.clear();
   }
 
   /** Keeps the findings that are seen again, as they are now. */
-  async #lookAgain(suspects: Suspect[], keyOf: (finding: Finding) => string, repair: boolean): Promise<Suspect[]> {
+  async #recheck(suspects: Suspect[], keyOf: (finding: Finding) => string, repair: boolean): Promise<Suspect[]> {
     const left: Suspect[] = [];
     for (const { part, findings: before } of suspects) {
       const keys = new Set(before.map(keyOf));
-      const now = await this.#visit(part, { repair, again: true });
+      const now = await this.#step(part, { repair, again: true });
       const findings = now.findings.filter((finding) => keys.has(keyOf(finding)));
       if (findings.length > 0) left.push({ part, findings });
     }
     return left;
   }
 
-  async #visit(part: Part, manner: Manner): Promise<Checked> {
-    const checked = await this.#pace.run(
-      () => this.#site.post<Checked>("/admin/verify", { part, ...manner }),
-      ({ woken = 0 }) => woken,
-    );
-    for (const [name, count] of Object.entries(manner.again ? {} : (checked.counts ?? {})))
-      this.counts[name as keyof Survey["counts"]] += count;
-    return checked;
+  #step(part: Part, options: VerifyOptions): Promise<StepResult> {
+    const send = (): Promise<StepResult> => this.#site.post("/admin/verify", { part, ...options });
+    return this.#pace.run(send, ({ woken }) => woken);
   }
 }

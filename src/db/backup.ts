@@ -1,5 +1,5 @@
-import type { Cell, Migration, Place, TableRows } from "../domain/backup.ts";
-import { query } from "./connect.ts";
+import type { Cell, Migration, TableCursor, TableRows } from "../domain/backup.ts";
+import { databaseCount, query } from "./connect.ts";
 import { insertInto, marksFor, OWN_TABLES, quoted, type Read, readTables } from "./tables.ts";
 
 /** Several rows go back in as one JSON parameter of at most 2 MB, and JSON can take six bytes for one. */
@@ -7,7 +7,7 @@ const PAGE_BYTES = 300_000;
 /** A table is read before those that it refers to, so that every row it names is in the backup too. */
 const READ_LAST = ["subreddits", "usernames", "shards"];
 
-const reader =
+export const reader =
   (database: number): Read =>
   async <Row>(statement: string, ...bindings: Cell[]) =>
     (
@@ -29,12 +29,14 @@ async function runBatch(statements: [string, ...Cell[]][], database: number): Pr
   );
 }
 
+export const everyDatabase = (): number[] => Array.from({ length: databaseCount() }, (_, i) => i);
+
 /** How many migrations have run. */
 export async function databaseSchema(database: number): Promise<number> {
   return (await reader(database)("SELECT 1 FROM d1_migrations")).length;
 }
 
-export function readDatabase(database: number, from: Place | null): ReturnType<typeof readTables> {
+export function readDatabase(database: number, from: TableCursor | null): ReturnType<typeof readTables> {
   return readTables(reader(database), from, PAGE_BYTES, READ_LAST);
 }
 

@@ -1,4 +1,4 @@
-import type { Cell, Place, TableRows } from "../domain/backup.ts";
+import type { Cell, TableCursor, TableRows } from "../domain/backup.ts";
 
 // Reads any SQLite database page by page, whatever its tables. D1 and the objects both use it.
 
@@ -37,7 +37,7 @@ interface Stretch {
 }
 
 /** Measures before it reads, since any row may hold 2 MB. It takes at least one row. */
-async function readStretch(read: Read, { table, after }: Place, budget: number): Promise<Stretch | null> {
+async function readStretch(read: Read, { table, after }: TableCursor, budget: number): Promise<Stretch | null> {
   if (!after && (await read(`SELECT 1 FROM ${quoted(table)} LIMIT 1`)).length === 0) return null;
   const columns = await read<{ name: string; pk: number }>(`PRAGMA table_info(${quoted(table)})`);
   const primary = columns.filter(({ pk }) => pk > 0).toSorted((a, b) => a.pk - b.pk);
@@ -69,10 +69,10 @@ async function readStretch(read: Read, { table, after }: Place, budget: number):
  */
 export async function readTables(
   read: Read,
-  from: Place | null,
+  from: TableCursor | null,
   budget: number,
   last: string[],
-): Promise<{ tables: TableRows[]; next: Place | null }> {
+): Promise<{ tables: TableRows[]; next: TableCursor | null }> {
   const names = (await read<{ name: string }>(OWN_TABLES)).map(({ name }) => name);
   const order = names.toSorted((a, b) => last.indexOf(a) - last.indexOf(b));
   const tables: TableRows[] = [];

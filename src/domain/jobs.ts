@@ -8,6 +8,8 @@ export type Job =
   | { kind: "founder"; subreddit: string; account: number }
   /** Copies a ban, or its lifting, to the account's shard. */
   | { kind: "ban"; subreddit: string; account: number }
+  /** Takes the next step in repairing a ranking. */
+  | { kind: "rebuild"; subreddit: string }
   | { kind: "checks"; checks: Check[] };
 
 /** A job as the queue carries it. The id is that of its row in the outbox. */

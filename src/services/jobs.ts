@@ -8,6 +8,7 @@ import { inTime, SHORT_PATIENCE } from "../platform/concurrency.ts";
 import { logFailure } from "../platform/log.ts";
 import { sendToQueue } from "../platform/queue.ts";
 import { packRecounts, runChecks } from "./integrity/checks.ts";
+import { rebuildStep } from "./repair/rebuild.ts";
 
 /** Does one job, and returns any that follow from it. */
 type Handler<Kind> = (job: Extract<Job, { kind: Kind }>) => Promise<Job[] | void>;
@@ -19,6 +20,7 @@ const HANDLERS: { [Kind in Job["kind"]]: Handler<Kind> } = {
     const ban = await readBan(subreddit, account);
     if (ban) await shardOfAccount(account).copyBan(account, subreddit, ban.active, ban.version);
   },
+  rebuild: ({ subreddit }) => rebuildStep(subreddit),
   checks: ({ checks }) => runChecks(checks),
 };
 

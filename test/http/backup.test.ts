@@ -92,7 +92,10 @@ test("a site round-trips, through an interrupted export and an interrupted resto
   // What a restore that died after its first pages leaves behind.
   const lines = await Array.fromAsync(readBackup(file));
   const backup = lines.at(-1).sum;
-  const plan = { backup, schemas: { shard: 1, post: 1, database: 1 }, shards: [0, 1], databases: 1, migrations: [] };
+  const schemas = Object.fromEntries(
+    lines.flatMap(({ record }) => ("owner" in record ? [[record.owner, record.schema]] : [])),
+  );
+  const plan = { backup, schemas, shards: [0, 1], databases: 1, migrations: [] };
   const refusal = async (changes) =>
     (await to.call("POST", "/api/v1/admin/restore/begin", to.admin, { ...plan, ...changes })).text;
   expect(await refusal({ schemas: { ...plan.schemas, post: 99 } })).toContain("upgrade the site");
@@ -180,7 +183,8 @@ test("verify reports damage that stays put, mends it when asked, and says what i
     const database = new DatabaseSync(file);
     const has = (table) => database.prepare("SELECT 1 FROM sqlite_master WHERE name = ?").get(table);
     if (has("cards")) database.exec("UPDATE cards SET shown = 99");
-    if (has("usernames")) database.exec("INSERT INTO usernames VALUES (3000000000000000, 'lost', 'lost')");
+    if (has("usernames"))
+      database.exec("INSERT INTO usernames (account_id, key, username) VALUES (3000000000000000, 'lost', 'lost')");
     database.close();
   }
   await site.server.restart();

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { databaseSchema, loadDatabase, migrateTo, readDatabase } from "../../src/db/backup.ts";
-import { postUpkeep } from "../../src/durable-objects/post/client.ts";
+import { postMaintenance } from "../../src/durable-objects/post/client.ts";
 import { dumpPage, finishLoading, loadPage } from "../../src/durable-objects/shared/dump.ts";
 import { Sql } from "../../src/durable-objects/shared/sql.ts";
 import { env, evictDurableObject, runInDurableObject } from "../support/runtime.ts";
@@ -43,12 +43,12 @@ test("a post that changes between its pages is restored whole", async () => {
   for (let i = 0; i < 20; i++) comments.push(await site.comment(founder, post_id, null, "🌊".repeat(9000)));
   await allAgree();
   const id = Number(post_id);
-  const first = await postUpkeep(id).dump(null);
+  const first = await postMaintenance(id).dump(null);
   await site.vote(voter, comments[0].comment_id, 1);
   await site.comment(voter, post_id, comments[0].comment_id);
   await site.ok("DELETE", `/comments/${comments[1].comment_id}`, founder);
   await allAgree();
-  const second = await postUpkeep(id).dump(first.next);
+  const second = await postMaintenance(id).dump(first.next);
   expect(second.next).toBeNull();
   // The log is read after the comments, so it can hold a vote on one that they lack.
   const log = second.tables.find((table) => table.name === "votes");
@@ -56,8 +56,8 @@ test("a post that changes between its pages is restored whole", async () => {
 
   await runInDurableObject(post(post_id), (_, state) => state.storage.deleteAll());
   await evictDurableObject(post(post_id));
-  await postUpkeep(id).load({ ...first, more: true });
-  await postUpkeep(id).load(second);
+  await postMaintenance(id).load({ ...first, more: true });
+  await postMaintenance(id).load(second);
   await look(true);
   await allAgree();
   expect(await site.tally(comments[0].comment_id)).toMatchObject({ net: 2 });

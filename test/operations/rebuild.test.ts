@@ -1,11 +1,12 @@
 import { expect, test } from "vitest";
 import { HOUR } from "../../src/domain/time.ts";
 import { rankingObject } from "../../src/durable-objects/ranking/client.ts";
+import { rebuildStep } from "../../src/services/repair/rebuild.ts";
 import { ago, sleep } from "../support/api.ts";
 import { expectSoon } from "../support/expect-soon.ts";
 import { env, evictDurableObject, runInDurableObject } from "../support/runtime.ts";
 import { site } from "../support/site.ts";
-import { allAgree, ranking, rowsOf, tamper } from "./damage.ts";
+import { allAgree, post, ranking, rowsOf, tamper } from "./damage.ts";
 
 const path = (name) => `/admin/subreddits/${name}/rebuild`;
 
@@ -124,4 +125,41 @@ test("a ranking that is wholly lost comes back, over several steps and an evicti
   expect(await finished(name)).toMatchObject({ posts: 108, unreachable: 0 });
   expect(await picture()).toEqual(before);
   await allAgree();
+});
+
+test("a step that two jobs take at once is counted once", async () => {
+  const { name } = await community(0);
+  const progress = {
+    startedAt: 1,
+    finishedAt: null,
+    before: 9e15,
+    posts: 7,
+    mended: 0,
+    unreachable: 0,
+    failures: 0,
+    hasJob: true,
+  };
+  await tamper(ranking(name), `INSERT INTO facts VALUES ('rebuild', '${JSON.stringify(progress)}')`);
+  await Promise.all([rebuildStep(name), rebuildStep(name)]);
+  expect(await rebuildStep(name)).toEqual([]);
+  expect(await finished(name)).toMatchObject({ posts: 10 });
+});
+
+test("a post that fails five tries is passed over", async () => {
+  const { name, posts } = await community(0);
+  await tamper(post(posts[0]), "UPDATE facts SET value = -value WHERE name = 'schema'");
+  const progress = {
+    startedAt: 1,
+    finishedAt: null,
+    before: 9e15,
+    posts: 0,
+    mended: 0,
+    unreachable: 0,
+    failures: 0,
+    hasJob: true,
+  };
+  await tamper(ranking(name), `INSERT INTO facts VALUES ('rebuild', '${JSON.stringify(progress)}')`);
+  for (let i = 0; i < 4; i++) await expect(rebuildStep(name)).rejects.toThrow("do not answer");
+  await rebuildStep(name);
+  expect(await finished(name)).toMatchObject({ posts: 3, mended: 0, unreachable: 1 });
 });

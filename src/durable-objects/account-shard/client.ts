@@ -5,12 +5,13 @@ import { inTime } from "../../platform/concurrency.ts";
 import { REGIONS, SHARDS_PER_REGION } from "../../platform/settings.ts";
 import { SharedCalls } from "../../platform/shared-calls.ts";
 import { type Client, clientOf } from "../shared/call.ts";
-import { upkeepOf } from "../shared/upkeep.ts";
+import { maintenanceOf } from "../shared/maintenance.ts";
 import type { Ballot, Cast } from "./cast.ts";
 import type { Look, Viewer } from "./look.ts";
 import type { AccountShard } from "./object.ts";
 import type { Submission, Submitted } from "./submit.ts";
-import type { ShardUpkeep } from "./upkeep.ts";
+import type { ShardMaintenance } from "./maintenance.ts";
+import { SHARD_SCHEMA } from "./schema.ts";
 
 /** How many shards one request or alarm calls at a time. */
 export const SHARDS_AT_ONCE = 16;
@@ -18,10 +19,11 @@ export const SHARDS_AT_ONCE = 16;
 /** In milliseconds. A read goes on without its viewer rather than wait longer. */
 const LOOK_PATIENCE = 3000;
 
+const stubOf = (shard: number): unknown =>
+  env.ACCOUNT_SHARD.getByName(`${shard}`, { locationHint: REGIONS[Math.floor(shard / SHARDS_PER_REGION)] });
+
 export function shardObject(shard: number): Client<AccountShard> {
-  const locationHint = REGIONS[Math.floor(shard / SHARDS_PER_REGION)];
-  const stub = (): unknown => env.ACCOUNT_SHARD.getByName(`${shard}`, { locationHint });
-  return clientOf<AccountShard>("the account store", stub, ["submit", "enrol"]);
+  return clientOf<AccountShard>("the account store", () => stubOf(shard), ["submit", "enrol"]);
 }
 
 export const shardOfAccount = (id: number): Client<AccountShard> => shardObject(shardOf(id));
@@ -53,4 +55,7 @@ export const sendLook = shared<Look, Viewer>("read", (shard, requests) =>
 export const sendBallot = shared<Ballot, Cast>("write", (shard, ballots) => shard.cast(ballots));
 export const sendSubmission = shared<Submission, Submitted>("write", (shard, submissions) => shard.submit(submissions));
 
-export const shardUpkeep = (shard: number): Client<ShardUpkeep> => upkeepOf(shardObject(shard));
+export const shardMaintenance = (shard: number): Client<ShardMaintenance> =>
+  maintenanceOf("the account store", () => stubOf(shard));
+
+export const SHARD_SCHEMA_VERSION = SHARD_SCHEMA.length;

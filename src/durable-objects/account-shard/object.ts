@@ -9,7 +9,6 @@ import { type AccountActor, actorIn, authorize } from "../../domain/permissions.
 import { MINUTE } from "../../domain/time.ts";
 import type { Env } from "../../env.ts";
 import type { LimitName } from "../../platform/settings.ts";
-import { runUpkeep } from "../shared/upkeep.ts";
 import { type Account, type Profile, profileOf } from "./accounts.ts";
 import { type Ballot, type Cast, castVotes } from "./cast.ts";
 import { clearChallenge } from "./challenge.ts";
@@ -18,13 +17,13 @@ import { type Applicant, enrol, type Enrolled, subscribe, withdraw } from "./enr
 import { GroupCommit } from "./group-commit.ts";
 import { shardHandlers } from "./handlers.ts";
 import { type Look, look, type Viewer } from "./look.ts";
+import { ShardMaintenance } from "./maintenance.ts";
 import { STRANGER } from "./memberships.ts";
 import { charterScope } from "./recent-writes.ts";
 import { ShardStore } from "./store.ts";
 import { type Submission, submit, type Submitted } from "./submit.ts";
 import type { ShardEvent } from "./events.ts";
 import { tidy } from "./tidy.ts";
-import { ShardUpkeep } from "./upkeep.ts";
 import type { Written } from "./writings.ts";
 
 /** Well past the time in which a sign-up claims its name or gives up. */
@@ -216,8 +215,8 @@ export class AccountShard extends DurableObject<Env> {
   }
 
   /** Backups, checks and repairs. */
-  upkeep(name: string, args: unknown[]): unknown {
-    return runUpkeep(new ShardUpkeep(this.#store), name, args);
+  maintenance(): ShardMaintenance {
+    return new ShardMaintenance(this.#store);
   }
 
   override alarm(): Promise<void> {

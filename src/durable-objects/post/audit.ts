@@ -1,111 +1,126 @@
-import { differingFields, type Finding, type Manner, pageSize } from "../../domain/findings.ts";
-import { formatRef, THE_POST } from "../../domain/ids.ts";
+import { isDeepStrictEqual } from "node:util";
 import { nameKey } from "../../domain/community.ts";
-import type { Rulings } from "../../domain/integrity/cases.ts";
-import type { Authorship, LoggedVote } from "../account-shard/claims.ts";
-import { auditItem } from "./audit-item.ts";
-import { ruledItems } from "./rulings.ts";
+import { formatRef, THE_POST } from "../../domain/ids.ts";
+import { replay } from "../../domain/integrity/replay.ts";
+import { type Score, scoreOf } from "../../domain/integrity/score.ts";
+import { faceValue, type Tally } from "../../domain/integrity/tally.ts";
+import { best, controversy } from "../../domain/ranking.ts";
+import type { Audit, AuditCursor, Finding, LoggedVote, VerifyOptions } from "../../domain/repair.ts";
+import { diff, firstFailure, pageSize } from "../../domain/repair.ts";
+import { type Counted, findCounted, postScore, saveLedger, scoreAt } from "./ledger.ts";
+import { reviewItem } from "./review.ts";
+import { ruledItems, rulingsOf } from "./rulings.ts";
 import type { PostStore } from "./store.ts";
 
-const ITEMS_PER_PAGE = 500;
-const VOTES_PER_PAGE = 5000;
-/** A first page is one of many posts' in the same step. */
-const FIRST_PAGE = { items: 50, votes: 200 };
+// A post's counters come from its own rows, so it checks and recounts them itself, in one transaction.
 
-/** After which item and which (item, account) the two walks go on. Null when one has ended. */
-export interface AuditPlace {
-  item: number | null;
-  vote: [number, number] | null;
+/** A first page is small, since one step reads the first pages of many posts. */
+const [FIRST_PAGE, LATER_PAGE] = [
+  { items: 50, votes: 200 },
+  { items: 500, votes: 5000 },
+];
+const END = Number.MAX_SAFE_INTEGER;
+
+type SortKeys = Record<"shown" | "top" | "best" | "controversial", number>;
+
+function keysOf({ ups, downs, shown }: Score): SortKeys {
+  return { shown, top: ups - downs, best: best(ups, downs), controversial: controversy(ups, downs) };
 }
 
-/** What the post finds wrong with itself, and what its copies elsewhere should say. */
-export interface Audit {
-  post: number;
-  subreddit: string;
-  version: number;
-  findings: Finding[];
-  votes: LoggedVote[];
-  writings: Authorship[];
-  /** The items on this page that have cases, and the page's range of items: above the first, up to the second. */
-  ruled: { item: number; rulings: Rulings }[];
-  range: [number, number] | null;
-  next: AuditPlace | null;
+function storedKeys(store: PostStore, item: number): SortKeys {
+  if (item === THE_POST) return keysOf(postScore(store));
+  return store.sql.first("SELECT shown, top, best, controversial FROM comments WHERE item = ?", item) as SortKeys;
 }
 
-function checkCommentCount(store: PostStore, repair: boolean): Finding[] {
-  const progress = store.progress.value;
-  const counted = store.sql.first<{ numComments: number }>(
-    "SELECT count(*) AS numComments FROM comments WHERE state = 'live'",
+/** A stored score depends on when it was worked out, on the traffic then and on noise. It is checked only if none matters. */
+function settledKeys(tally: Tally, now: number): Partial<SortKeys> {
+  const [quiet, busy] = [scoreOf(tally, { peak: 0 }, now, () => 0), scoreOf(tally, { peak: 1e9 }, now, () => 0.99)];
+  return quiet.changesAt === null && isDeepStrictEqual(quiet, busy) ? keysOf(quiet) : {};
+}
+
+/** Replays the item's log, and compares the result with its tally and its stored score. */
+function checkTally(store: PostStore, item: number, isRuled: boolean, repair: boolean): Finding[] {
+  const [subject, now] = [formatRef({ post: store.content.id, item }), Date.now()];
+  const counted = findCounted(store, item) as Counted;
+  const { authorId, baseline, ledger } = counted;
+  // A replay trusts the ledger for whose vote is the author's and for whether there are rulings.
+  const marks = { ...(authorId !== null && { author: authorId }), ...(isRuled && { ruled: true as const }) };
+  const totals = (tally: Tally): object => {
+    const { ups, downs } = scoreAt(store, item, tally, now);
+    return { ...faceValue(tally), effective: Math.round((ups - downs) * 1e6) / 1e6 };
+  };
+  const replayed = replay(baseline, rulingsOf(store, counted), store.log.entries(item));
+  const keys = item in store.progress.value.settling ? {} : settledKeys(ledger.tally, now);
+  const findings = firstFailure(
+    diff("tally", subject, ledger, marks),
+    diff("tally", subject, totals(ledger.tally), totals(replayed)),
+    diff("tally", subject, storedKeys(store, item), keys),
   );
-  const findings = differingFields("thread", store.content.id, progress, { ...counted });
-  if (repair) Object.assign(progress, counted);
+  if (repair && findings.length > 0) {
+    saveLedger(store, { ...counted, ledger: { ...ledger, ...marks } });
+    reviewItem(store, item, { action: "recount" }, now);
+  }
   return findings;
 }
 
-interface Replies {
-  item: number;
-  replies: number;
-  counted: number;
-}
-
-function checkReplies(store: PostStore, { item, replies, counted }: Replies, repair: boolean): Finding[] {
+/** The post counts its live comments, and a comment its replies. */
+function checkCount(store: PostStore, item: number, repair: boolean): Finding[] {
+  const subject = formatRef({ post: store.content.id, item });
+  if (item === THE_POST) {
+    const counted = { ...store.sql.first<object>("SELECT count(*) AS numComments FROM comments WHERE state = 'live'") };
+    const findings = diff("thread", subject, store.progress.value, counted);
+    if (repair) Object.assign(store.progress.value, counted);
+    return findings;
+  }
+  const query =
+    "SELECT replies, (SELECT count(*) FROM comments WHERE parent = ?1) AS counted FROM comments WHERE item = ?1";
+  const { replies, counted } = store.sql.first(query, item) as Record<"replies" | "counted", number>;
   if (repair && counted !== replies) store.comments.countReplies(item, counted - replies);
-  return differingFields("thread", formatRef({ post: store.content.id, item }), { replies }, { replies: counted });
-}
-
-/** Each account's standing vote. SQLite takes the other columns from the row that has the highest `seq`. */
-function standingVotes(
-  store: PostStore,
-  after: [number, number],
-  limit: number,
-): Omit<LoggedVote, "post" | "subreddit">[] {
-  return store.sql.all(
-    `SELECT item, account, max(seq) AS seq, value, at, stamp FROM votes WHERE (item, account) > (?, ?)
-    GROUP BY item, account ORDER BY item, account LIMIT ?`,
-    ...after,
-    limit,
-  );
+  return diff("thread", subject, { replies }, { replies: counted });
 }
 
 /** One page of the post's items and one of its votes. Call inside a transaction. */
-export function audit(store: PostStore, from: AuditPlace | null, manner: Manner): Audit {
-  const { repair } = manner;
+export function audit(store: PostStore, from: AuditCursor, options: VerifyOptions): Audit {
+  const { repair } = options;
   const [post, subreddit] = [store.content.id, nameKey(store.content.subreddit)];
-  const { item: afterItem, vote: afterVote } = from ?? { item: THE_POST - 1, vote: [THE_POST, 0] };
-  const itemLimit = pageSize(from ? ITEMS_PER_PAGE : FIRST_PAGE.items, manner);
-  const voteLimit = pageSize(from ? VOTES_PER_PAGE : FIRST_PAGE.votes, manner);
-  const comments = store.sql.all<Replies>(
-    `SELECT item, replies, (SELECT count(*) FROM comments AS reply WHERE reply.parent = comments.item) AS counted
-    FROM comments WHERE item > ? ORDER BY item LIMIT ?`,
-    afterItem,
-    itemLimit,
-  );
-  const items = [...(from ? [] : [THE_POST]), ...comments.map(({ item }) => item)];
+  const isFirst = from.item < THE_POST;
+  const size = isFirst ? FIRST_PAGE : LATER_PAGE;
+  const [itemLimit, voteLimit] = [pageSize(size.items, options), pageSize(size.votes, options)];
+  const comments = store.sql
+    .all<{ item: number }>("SELECT item FROM comments WHERE item > ? ORDER BY item LIMIT ?", from.item, itemLimit)
+    .map(({ item }) => item);
+  const items = isFirst ? [THE_POST, ...comments] : comments;
   const ruled = new Set(ruledItems(store));
-  const audits = items.map((item) => ({ item, ...auditItem(store, item, ruled.has(item), repair) }));
-  const findings = [
-    ...(from ? [] : checkCommentCount(store, repair)),
-    ...comments.flatMap((comment) => checkReplies(store, comment, repair)),
-    ...audits.flatMap((audited) => audited.findings),
-  ];
+  const findings = items.flatMap((item) => [
+    ...checkCount(store, item, repair),
+    ...checkTally(store, item, ruled.has(item), repair),
+  ]);
   if (repair && findings.length > 0) store.advance();
+
+  // SQLite takes the other columns from the row that has the highest `seq`.
+  const query = `SELECT ? AS post, ? AS subreddit, item, account, max(seq) AS seq, value, at, stamp FROM votes
+    WHERE (item, account) > (?, ?) GROUP BY item, account ORDER BY item, account LIMIT ?`;
+  const votes = store.sql.all<LoggedVote>(query, post, subreddit, from.voteItem, from.voter, voteLimit);
+  const [upTo = END, lastVote] = [comments[itemLimit - 1], votes[voteLimit - 1]];
+  const next = { item: upTo, voteItem: lastVote?.item ?? END, voter: lastVote?.account ?? END };
   const { version } = store.progress.value;
-  const votes = afterVote ? standingVotes(store, afterVote, voteLimit) : [];
-  const [lastItem, lastVote] = [comments[itemLimit - 1]?.item ?? null, votes[voteLimit - 1]];
+  const writings = items.flatMap((item) => {
+    const { authorId: account, baseline, ledger } = findCounted(store, item) as Counted;
+    const karma = storedKeys(store, item).top - (baseline.ups - baseline.downs) - (ledger.tally.own ?? 0);
+    return account === null ? [] : { account, post, item, subreddit, karma, version };
+  });
+  const cases = [...(isFirst ? ruled : [])]
+    .flatMap((item) => findCounted(store, item) ?? [])
+    .map((counted) => ({ item: counted.item, rulings: rulingsOf(store, counted) }));
   return {
     post,
     subreddit,
     version,
+    isFirst,
     findings,
-    votes: votes.map((vote) => ({ ...vote, post, subreddit })),
-    writings: audits.flatMap(({ item, authorId: account, karma }) =>
-      account === null ? [] : { account, post, item, subreddit, karma, version },
-    ),
-    ruled: audits.flatMap(({ item, rulings }) => (rulings.cases.length > 0 ? { item, rulings } : [])),
-    range: afterItem === null ? null : [afterItem, lastItem ?? Number.MAX_SAFE_INTEGER],
-    next:
-      lastItem !== null || lastVote
-        ? { item: lastItem, vote: lastVote ? [lastVote.item, lastVote.account] : null }
-        : null,
+    votes,
+    writings,
+    ruled: cases,
+    next: upTo < END || lastVote ? next : null,
   };
 }

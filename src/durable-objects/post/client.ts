@@ -1,15 +1,19 @@
 import { env } from "../../env.ts";
 import { callObject, type Client, clientOf } from "../shared/call.ts";
-import { upkeepOf } from "../shared/upkeep.ts";
+import { maintenanceOf } from "../shared/maintenance.ts";
 import type { Post } from "./object.ts";
-import type { PostUpkeep } from "./upkeep.ts";
+import type { PostMaintenance } from "./maintenance.ts";
+import { POST_SCHEMA } from "./schema.ts";
 
 /** How many posts one request or alarm calls at a time. */
 export const POSTS_AT_ONCE = 16;
 
 export const postObject = (id: number): Client<Post> => clientOf<Post>("the post", () => env.POST.getByName(`${id}`));
 
-export const postUpkeep = (id: number): Client<PostUpkeep> => upkeepOf(postObject(id));
+export const postMaintenance = (id: number): Client<PostMaintenance> =>
+  maintenanceOf("the post", () => env.POST.getByName(`${id}`));
+
+export const POST_SCHEMA_VERSION = POST_SCHEMA.length;
 
 export function openSocket(id: number, address: string | null): Promise<Response> {
   const url = `https://post/${address === null ? "" : `?address=${address}`}`;

@@ -5,20 +5,19 @@ import { asRefused, noSuchItem, type Refused } from "../../domain/errors.ts";
 import type { Climate } from "../../domain/integrity/climate.ts";
 import type { Flush, Heads, Letter, Receipt } from "../../domain/letters.ts";
 import type { Env } from "../../env.ts";
-import { runUpkeep } from "../shared/upkeep.ts";
 import { type ArchivedThread, type ArchiveResult, findBySource, storeArchive } from "./archive.ts";
 import { type CaseFile, caseFiles, type CaseHistory, caseHistory, crowdOn } from "./case-files.ts";
 import { changeItem } from "./changes.ts";
 import { expand, type ExpandQuery, type Expansion } from "./expand.ts";
 import { postHandlers } from "./handlers.ts";
 import { Audience } from "./live.ts";
+import { PostMaintenance } from "./maintenance.ts";
 import { flushOf, receive } from "./receive.ts";
 import { type Review, reviewItem, sampleVoters, type VoterSample } from "./review.ts";
 import { PostStore } from "./store.ts";
 import { type ItemTally, itemTally, scoreWithout } from "./tallies.ts";
 import { type ItemViews, readFlat, readItems, readTree, type ThreadPage } from "./threads.ts";
 import type { TreePlace } from "./tree-cursors.ts";
-import { PostUpkeep } from "./upkeep.ts";
 
 export interface ThreadQuery {
   shape: "tree" | "flat";
@@ -142,8 +141,8 @@ export class Post extends DurableObject<Env> {
   }
 
   /** Backups, checks and repairs. */
-  upkeep(name: string, args: unknown[]): unknown {
-    return runUpkeep(new PostUpkeep(this.#store), name, args);
+  maintenance(): PostMaintenance {
+    return new PostMaintenance(this.#store);
   }
 
   backlog(): Promise<Backlog> {

@@ -1,9 +1,9 @@
 import { nameKey } from "../../domain/community.ts";
 import { env } from "../../env.ts";
 import { type Client, clientOf } from "../shared/call.ts";
-import { upkeepOf } from "../shared/upkeep.ts";
+import { maintenanceOf } from "../shared/maintenance.ts";
 import type { Ranking } from "./object.ts";
-import type { RankingUpkeep } from "./upkeep.ts";
+import type { RankingMaintenance } from "./maintenance.ts";
 
 /** How many rankings one request or alarm calls at a time. */
 export const RANKINGS_AT_ONCE = 32;
@@ -12,4 +12,5 @@ export function rankingObject(subreddit: string): Client<Ranking> {
   return clientOf<Ranking>("the subreddit's ranking", () => env.RANKING.getByName(nameKey(subreddit)));
 }
 
-export const rankingUpkeep = (subreddit: string): Client<RankingUpkeep> => upkeepOf(rankingObject(subreddit));
+export const rankingMaintenance = (subreddit: string): Client<RankingMaintenance> =>
+  maintenanceOf("the subreddit's ranking", () => env.RANKING.getByName(nameKey(subreddit)));

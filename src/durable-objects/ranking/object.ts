@@ -4,17 +4,15 @@ import { ALL, type Charter, type Community } from "../../domain/community.ts";
 import type { ItemRef } from "../../domain/ids.ts";
 import type { Flush } from "../../domain/letters.ts";
 import type { Env } from "../../env.ts";
-import { runUpkeep } from "../shared/upkeep.ts";
 import { applyFlushes } from "./apply.ts";
 import type { ArrivalKind, ArrivalLog } from "./arrivals.ts";
 import type { Floors } from "./floors.ts";
 import { rankingHandlers } from "./handlers.ts";
+import { RankingMaintenance } from "./maintenance.ts";
 import type { Keys } from "./moves.ts";
-import { Rebuild } from "./rebuild.ts";
 import { readSlice, type SliceEntry, type SliceQuery } from "./slices.ts";
 import { type MemberCount, RankingStore, type Site } from "./store.ts";
 import { type Offer, offerPosts, type Refill, trimSite } from "./trim.ts";
-import { RankingUpkeep } from "./upkeep.ts";
 
 /**
  * One subreddit's orderings, or the whole site's. It owns nothing: cards come from posts, the charter from D1 and member
@@ -25,7 +23,7 @@ export class Ranking extends DurableObject<Env> {
   readonly #name = this.ctx.id.name ?? "";
   readonly #store = new RankingStore(this.ctx.storage, this.#name);
   readonly #handlers = rankingHandlers(this.#store, this.#name);
-  readonly #rebuild = new Rebuild(this.#store, this.ctx.storage, this.#name);
+  readonly #maintenance = new RankingMaintenance(this.#store);
 
   /** Returns the posts that the caller must also bring to the site-wide ranking. */
   apply(
@@ -115,8 +113,8 @@ export class Ranking extends DurableObject<Env> {
   }
 
   /** Backups, checks and repairs. */
-  upkeep(name: string, args: unknown[]): unknown {
-    return runUpkeep(new RankingUpkeep(this.#store, this.#name, this.#rebuild), name, args);
+  maintenance(): RankingMaintenance {
+    return this.#maintenance;
   }
 
   backlog(): Promise<Backlog> {
@@ -125,6 +123,6 @@ export class Ranking extends DurableObject<Env> {
 
   override async alarm(): Promise<void> {
     await this.#store.outbox.run(this.#handlers);
-    await this.#rebuild.alarm();
+    await this.#maintenance.queueOldRebuild(this.#name);
   }
 }

@@ -1,5 +1,5 @@
 import { insertInto, marksFor, OWN_TABLES, quoted, readTables } from "../../db/tables.ts";
-import type { Page, Place } from "../../domain/backup.ts";
+import type { Page, TableCursor } from "../../domain/backup.ts";
 import { FACTS_TABLE, type Sql } from "./sql.ts";
 
 const PAGE_BYTES = 500_000;
@@ -9,9 +9,9 @@ export type Contents = Pick<Page, "schema" | "tables">;
 /** One page of an object's tables, or null if it stores nothing. The tables in `last` are read last, in that order. */
 export async function dumpPage(
   sql: Sql,
-  from: Place | null,
+  from: TableCursor | null,
   last: string[],
-): Promise<(Contents & { next: Place | null }) | null> {
+): Promise<(Contents & { next: TableCursor | null }) | null> {
   return sql.exists ? { schema: sql.version, ...(await readTables(sql.all.bind(sql), from, PAGE_BYTES, last)) } : null;
 }
 

@@ -1,16 +1,15 @@
 import { listShards } from "../../db/accounts.ts";
-import { postIdsAfter } from "../../db/audit.ts";
 import { databaseSchema, readDatabase } from "../../db/backup.ts";
 import { databaseCount } from "../../db/connect.ts";
 import { listPosts } from "../../db/posts.ts";
-import type { Bookmark, ExportStep, Page, Place } from "../../domain/backup.ts";
+import { databaseRows } from "../../db/rows.ts";
+import { tableRows } from "../../db/tables.ts";
+import type { Bookmark, ExportStep, Page, TableRows } from "../../domain/backup.ts";
 import { Refusal } from "../../domain/errors.ts";
 import { firstIdAt, shardOf } from "../../domain/ids.ts";
 import { MINUTE } from "../../domain/time.ts";
-import { SHARDS_AT_ONCE, shardUpkeep } from "../../durable-objects/account-shard/client.ts";
-import { SHARD_SCHEMA } from "../../durable-objects/account-shard/schema.ts";
-import { POSTS_AT_ONCE, postUpkeep } from "../../durable-objects/post/client.ts";
-import { POST_SCHEMA } from "../../durable-objects/post/schema.ts";
+import { SHARD_SCHEMA_VERSION, SHARDS_AT_ONCE, shardMaintenance } from "../../durable-objects/account-shard/client.ts";
+import { POST_SCHEMA_VERSION, POSTS_AT_ONCE, postMaintenance } from "../../durable-objects/post/client.ts";
 import { communityOf } from "../../durable-objects/ranking/communities.ts";
 import { chunks, mapBounded } from "../../platform/concurrency.ts";
 import { keyedHash } from "../../platform/hashes.ts";
@@ -28,24 +27,14 @@ const ACCOUNTS_PER_PAGE = 200;
 /** More than any two objects' clocks differ by. */
 const CLOCK_MARGIN = MINUTE;
 
-const stageStart = (
-  { startedAt, site }: Pick<Bookmark, "startedAt" | "site">,
-  stage: Bookmark["stage"],
-  id = 0,
-): Bookmark => ({
-  startedAt,
-  site,
-  stage,
-  id,
-  place: null,
-  lastPost: 0,
-  unfinished: [],
-});
+function stageStart(from: Pick<Bookmark, "startedAt" | "site">, stage: Bookmark["stage"], id = 0): Bookmark {
+  return { ...from, stage, id, place: null, lastPost: 0, unfinished: [] };
+}
 
 async function readShard(from: Bookmark): Promise<ExportStep> {
   const id = Math.min(...(await listShards()).filter((shard) => shard >= from.id));
   if (id === Infinity) return { pages: [], next: stageStart(from, "unlisted") };
-  const { next, ...contents } = (await shardUpkeep(id).dump(from.place)) ?? { next: null };
+  const { next, ...contents } = (await shardMaintenance(id).dump(from.place)) ?? { next: null };
   return {
     pages: "tables" in contents ? [{ owner: "shard", id, ...contents }] : [],
     next: next ? { ...from, id, place: next } : stageStart(from, "shards", id + 1),
@@ -54,7 +43,7 @@ async function readShard(from: Bookmark): Promise<ExportStep> {
 
 /** Posts are found through D1, so every post that a shard has named must have its row before they are. */
 async function listNewPosts(from: Bookmark): Promise<ExportStep> {
-  const unlisted = await mapBounded(await listShards(), SHARDS_AT_ONCE, (shard) => shardUpkeep(shard).unlisted());
+  const unlisted = await mapBounded(await listShards(), SHARDS_AT_ONCE, (shard) => shardMaintenance(shard).unlisted());
   for (const [name, group] of Map.groupBy(unlisted.flat(), ({ subreddit }) => subreddit)) {
     const community = await communityOf(name);
     for (const part of chunks(group, 10_000))
@@ -67,10 +56,11 @@ async function listNewPosts(from: Bookmark): Promise<ExportStep> {
 }
 
 async function readPosts(from: Bookmark): Promise<ExportStep> {
-  const waiting: { id: number; place: Place | null }[] =
+  const keys =
     from.unfinished.length > 0
-      ? [...from.unfinished]
-      : (await postIdsAfter(from.id, from.lastPost, POSTS_PER_STEP)).map((id) => ({ id, place: null }));
+      ? []
+      : await databaseRows(from.id).keys("posts", { id: from.lastPost + 1 }, POSTS_PER_STEP);
+  const waiting = [...from.unfinished, ...keys.map(({ id }) => ({ id: Number(id), place: null }))];
   if (waiting.length === 0) {
     const isLast = from.id + 1 === databaseCount();
     return {
@@ -83,7 +73,7 @@ async function readPosts(from: Bookmark): Promise<ExportStep> {
   // `unfinished` never holds more than one wave, since a step ends with the wave that adds to it.
   for (let length = 0; waiting.length > 0 && length < STEP_LENGTH && next.unfinished.length === 0;) {
     const wave = waiting.splice(0, POSTS_PER_WAVE);
-    const dumps = await Promise.all(wave.map(({ id, place }) => postUpkeep(id).dump(place)));
+    const dumps = await Promise.all(wave.map(({ id, place }) => postMaintenance(id).dump(place)));
     for (const [i, { id }] of wave.entries()) {
       next.lastPost = Math.max(next.lastPost, id);
       const dump = dumps[i];
@@ -105,7 +95,18 @@ async function latecomers({ tables }: Page, startedAt: number): Promise<Page[]> 
   const groups = [...Map.groupBy(ids, shardOf).values()].flatMap((group) => chunks(group, ACCOUNTS_PER_PAGE));
   return mapBounded(groups, SHARDS_AT_ONCE, async (group) => {
     const id = shardOf(group[0] as number);
-    return { owner: "shard", id, ...(await shardUpkeep(id).dumpAccounts(group)) };
+    const read = async (table: string, key: string): Promise<TableRows> =>
+      tableRows(
+        table,
+        (
+          await shardMaintenance(id).find(
+            table,
+            group.map((account) => ({ [key]: account })),
+          )
+        ).flat(),
+      );
+    const found = [await read("accounts", "id"), await read("sessions", "account")];
+    return { owner: "shard", id, schema: SHARD_SCHEMA_VERSION, tables: found.filter(({ rows }) => rows.length > 0) };
   });
 }
 
@@ -124,7 +125,7 @@ const STAGES = { shards: readShard, unlisted: listNewPosts, posts: readPosts, da
 
 /** One bounded step. Asking for the same one again is harmless. */
 export async function exportStep(from: Bookmark | null): Promise<ExportStep> {
-  const shape = [SHARD_SCHEMA.length, POST_SCHEMA.length, await databaseSchema(0), databaseCount()];
+  const shape = [SHARD_SCHEMA_VERSION, POST_SCHEMA_VERSION, await databaseSchema(0), databaseCount()];
   const site = keyedHash("export", shape.join()).toString("hex", 0, 8);
   if (from && from.site !== site)
     throw new Refusal("conflict", "this export began on another site, or before an upgrade, so it must start again");

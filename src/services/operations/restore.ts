@@ -1,22 +1,16 @@
-import { databaseSchema, loadDatabase, migrateTo, tablesWithRows } from "../../db/backup.ts";
+import { databaseSchema, everyDatabase, loadDatabase, migrateTo, tablesWithRows } from "../../db/backup.ts";
 import { databaseCount } from "../../db/connect.ts";
-import { type Manifest, type Migration, OWNERS, type Page, type Restoring } from "../../domain/backup.ts";
+import { type Migration, OWNERS, type Page, type Plan, type Restoring } from "../../domain/backup.ts";
 import { ALL } from "../../domain/community.ts";
 import { Refusal } from "../../domain/errors.ts";
-import { SHARDS_AT_ONCE, shardUpkeep } from "../../durable-objects/account-shard/client.ts";
-import { SHARD_SCHEMA } from "../../durable-objects/account-shard/schema.ts";
-import { POSTS_AT_ONCE, postUpkeep } from "../../durable-objects/post/client.ts";
-import { POST_SCHEMA } from "../../durable-objects/post/schema.ts";
-import { rankingObject, rankingUpkeep } from "../../durable-objects/ranking/client.ts";
+import type { Part } from "../../domain/repair.ts";
+import { SHARD_SCHEMA_VERSION, SHARDS_AT_ONCE, shardMaintenance } from "../../durable-objects/account-shard/client.ts";
+import { POST_SCHEMA_VERSION, POSTS_AT_ONCE, postMaintenance } from "../../durable-objects/post/client.ts";
+import { rankingObject, rankingMaintenance } from "../../durable-objects/ranking/client.ts";
 import { freshSiteState } from "../../durable-objects/ranking/communities.ts";
-import { everyDatabase } from "../../durable-objects/ranking/reconcile-posts.ts";
 import { mapBounded } from "../../platform/concurrency.ts";
-import type { Part } from "./parts.ts";
 
 // A restore is: begin, load each page, open, make the copies (a check that repairs), end. Every step can be repeated.
-
-/** The file, and the migrations of the command that sends it. They are run only if the file's D1 is older. */
-export type Plan = Manifest & { migrations: Migration[] };
 
 const conflict = (message: string): Refusal => new Refusal("conflict", message);
 const ANOTHER = "another backup is part-way into this site; finish that restore, or start from a new site";
@@ -24,8 +18,8 @@ const ANOTHER = "another backup is part-way into this site; finish that restore,
 async function refuseUnlessEmpty({ shards }: Plan): Promise<void> {
   const [tables, occupied, cards] = await Promise.all([
     mapBounded(everyDatabase(), 4, tablesWithRows),
-    mapBounded(shards, SHARDS_AT_ONCE, (shard) => shardUpkeep(shard).hasAccounts()),
-    rankingUpkeep(ALL).idsBefore(Number.MAX_SAFE_INTEGER, 1),
+    mapBounded(shards, SHARDS_AT_ONCE, (shard) => shardMaintenance(shard).hasAccounts()),
+    rankingMaintenance(ALL).keys("cards", { id: 0 }, 1),
   ]);
   const held = [
     ...(tables.flat().length > 0 ? [`D1 has rows in ${[...new Set(tables.flat())].join(", ")}`] : []),
@@ -36,7 +30,7 @@ async function refuseUnlessEmpty({ shards }: Plan): Promise<void> {
 }
 
 async function refuseUnlessFitting({ schemas, databases, migrations }: Plan): Promise<void> {
-  const ours = { shard: SHARD_SCHEMA.length, post: POST_SCHEMA.length, database: await databaseSchema(0) };
+  const ours = { shard: SHARD_SCHEMA_VERSION, post: POST_SCHEMA_VERSION, database: await databaseSchema(0) };
   const newer = OWNERS.find((owner) => schemas[owner] > ours[owner]);
   if (newer) {
     throw conflict(
@@ -59,7 +53,7 @@ async function restoringOf(backup: string): Promise<Restoring> {
 }
 
 async function note(restoring: Restoring): Promise<Restoring> {
-  const noted = await rankingUpkeep(ALL).noteRestore(restoring);
+  const noted = await rankingMaintenance(ALL).noteRestore(restoring);
   if (noted.backup !== restoring.backup) throw conflict(ANOTHER);
   return noted;
 }
@@ -83,7 +77,7 @@ export async function beginRestore(plan: Plan): Promise<Restoring> {
 
 async function loadPage(page: Page): Promise<void> {
   if (page.owner === "database") return loadDatabase(page.id, page.tables);
-  return (page.owner === "shard" ? shardUpkeep(page.id) : postUpkeep(page.id)).load(page);
+  return (page.owner === "shard" ? shardMaintenance(page.id) : postMaintenance(page.id)).load(page);
 }
 
 /** `first` is how many of the file's pages come before these. */
@@ -104,14 +98,14 @@ export async function openRestored({ backup, shards, migrations }: Plan): Promis
   const restoring = await restoringOf(backup);
   if (restoring.loaded) return restoring;
   if (restoring.migrates) await migrateAll(migrations);
-  await mapBounded(shards, SHARDS_AT_ONCE, (shard) => shardUpkeep(shard).open());
+  await mapBounded(shards, SHARDS_AT_ONCE, (shard) => shardMaintenance(shard).open());
   const opened = await note({ ...restoring, loaded: true });
   await freshSiteState();
   return opened;
 }
 
-export async function markRestore(backup: string, left: Part[]): Promise<Restoring> {
-  return note({ ...(await restoringOf(backup)), left });
+export async function markRestore(backup: string, remaining: Part[]): Promise<Restoring> {
+  return note({ ...(await restoringOf(backup)), remaining });
 }
 
-export const endRestore = (backup: string): Promise<void> => rankingUpkeep(ALL).endRestore(backup);
+export const endRestore = (backup: string): Promise<void> => rankingMaintenance(ALL).endRestore(backup);

@@ -1,20 +1,10 @@
 import { createRoute, z } from "@hono/zod-openapi";
-import { FINDING_KINDS } from "../../../domain/findings.ts";
-import { Part } from "../../../services/operations/parts.ts";
-import { readRebuild, startRebuild } from "../../../services/operations/rebuild.ts";
-import { checkPart } from "../../../services/operations/verify.ts";
+import { isoTime } from "../../../domain/content.ts";
+import { Part, StepResult } from "../../../domain/repair.ts";
+import { readRebuild, startRebuild } from "../../../services/repair/rebuild.ts";
+import { verifyPart } from "../../../services/repair/walks.ts";
 import { ACCEPTED, ERRORS, json, jsonBody, OPERATOR, router } from "../../contract.ts";
 import { IdParam } from "../../inputs.ts";
-
-const Finding = z.object({ kind: z.enum(FINDING_KINDS), subject: z.string(), held: z.string(), expected: z.string() });
-
-const Checked = z.object({
-  findings: z.array(Finding),
-  next: z.array(Part),
-  same: Part.optional(),
-  counts: z.partialRecord(z.enum(["subreddits", "posts", "votes", "accounts"]), z.int()).optional(),
-  woken: z.int().optional(),
-});
 
 const Rebuild = z.object({
   started_at: z.string(),
@@ -32,7 +22,7 @@ const verify = createRoute({
     'A step of `upwell verify`. Start with `{"of": "site"}`. One look cannot tell a fault from a write in flight.',
   ...OPERATOR,
   request: { body: jsonBody(z.object({ part: Part, repair: z.boolean().nullish(), again: z.boolean().nullish() })) },
-  responses: { 200: json(Checked, "What differs, and the parts that follow"), ...ERRORS },
+  responses: { 200: json(StepResult, "What differs, and the parts that follow"), ...ERRORS },
 });
 
 const rebuild = createRoute({
@@ -57,10 +47,14 @@ const progress = createRoute({
 export const verifyRoutes = router()
   .openapi(verify, async (c) => {
     const { part, repair, again } = c.req.valid("json");
-    return c.json(await checkPart(part, { repair: repair ?? false, again: again ?? false }), 200);
+    return c.json(await verifyPart(part, { repair: repair ?? false, again: again ?? false }), 200);
   })
   .openapi(rebuild, async (c) => {
     await startRebuild(c.req.valid("param").id);
     return c.json({}, 202);
   })
-  .openapi(progress, async (c) => c.json(await readRebuild(c.req.valid("param").id), 200));
+  .openapi(progress, async (c) => {
+    const { startedAt, finishedAt, posts, mended, unreachable } = await readRebuild(c.req.valid("param").id);
+    const finished_at = finishedAt === null ? null : isoTime(finishedAt);
+    return c.json({ started_at: isoTime(startedAt), finished_at, posts, mended, unreachable }, 200);
+  });
