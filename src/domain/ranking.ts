@@ -1,3 +1,4 @@
+import { timeOf } from "./ids.ts";
 import { DAY, HOUR } from "./time.ts";
 
 export const FEED_SORTS = ["hot", "new", "top", "controversial"] as const;
@@ -50,4 +51,12 @@ export const best = (ups: number, downs: number): number => (ups > 0 ? wilson(up
 
 export function controversy(ups: number, downs: number): number {
   return ups > 0 && downs > 0 ? (ups + downs) ** (Math.min(ups, downs) / Math.max(ups, downs)) : 0;
+}
+
+/** A post's key in each ordering that votes can change. */
+export type Keys = Record<Exclude<FeedSort, "new">, number>;
+export type KeyedPost = Keys & { id: number };
+
+export function keysOf({ id, ups, downs }: { id: number; ups: number; downs: number }): Keys {
+  return { hot: hot(ups - downs, timeOf(id)), top: ups - downs, controversial: controversy(ups, downs) };
 }

@@ -1,4 +1,4 @@
-import { subredditKeysAfter } from "../db/subreddit-keys.ts";
+import { databaseRows } from "../db/rows.ts";
 import { ALL } from "../domain/community.ts";
 import { SECOND } from "../domain/time.ts";
 import { rankingObject } from "../durable-objects/ranking/client.ts";
@@ -16,7 +16,13 @@ const FLOORS_SPREAD = 30 * SECOND;
 export async function refillSite(refill: Refill, floors: Floors | null): Promise<void> {
   const isSettled = Date.now() - refill.startedAt >= FLOORS_SPREAD;
   const pending = [...refill.pending];
-  const listed = await subredditKeysAfter(refill.after, Math.max(1, OFFERS_PER_RUN - pending.length));
+  // A space sorts before every character of a name, so this starts just after the last one.
+  const keys = await databaseRows().keys(
+    "subreddits",
+    { key: `${refill.after} ` },
+    Math.max(1, OFFERS_PER_RUN - pending.length),
+  );
+  const listed = keys.map(({ key }) => `${key}`);
   const isListed =
     pending.push(...listed.map((key): [string, number] => [key, Number.MAX_SAFE_INTEGER])) < OFFERS_PER_RUN;
   const failed: Refill["pending"] = [];

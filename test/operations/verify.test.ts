@@ -39,6 +39,7 @@ const DAMAGE = {
   "tally: a comment's counters": () => tamper(post(at.id), "UPDATE comments SET tally = NULL"),
   "tally: a comment's sort key": () => tamper(post(at.id), `UPDATE comments SET best = 0 WHERE item = ${at.item}`),
   "thread: the comment count": () => inProgress("'$.numComments', 3"),
+  "thread: a live comment is hidden": () => tamper(post(at.id), "UPDATE comments SET hidden = 1"),
   "thread: a reply count": () => tamper(post(at.id), "UPDATE comments SET replies = 1"),
   "logged_vote: a lost log entry": () =>
     tamper(post(at.id), `DELETE FROM votes WHERE item = 0 AND account = ${at.voter}`),

@@ -7,8 +7,9 @@ import { faceValue, type Tally } from "../../domain/integrity/tally.ts";
 import { best, controversy } from "../../domain/ranking.ts";
 import type { Audit, AuditCursor, Finding, LoggedVote, VerifyOptions } from "../../domain/repair.ts";
 import { diff, firstFailure, pageSize } from "../../domain/repair.ts";
+import { SHOULD_HIDE } from "./comments.ts";
 import { type Counted, findCounted, postScore, saveLedger, scoreAt } from "./ledger.ts";
-import { reviewItem } from "./review.ts";
+import { recountNow } from "./review.ts";
 import { ruledItems, rulingsOf } from "./rulings.ts";
 import type { PostStore } from "./store.ts";
 
@@ -58,12 +59,12 @@ function checkTally(store: PostStore, item: number, isRuled: boolean, repair: bo
   );
   if (repair && findings.length > 0) {
     saveLedger(store, { ...counted, ledger: { ...ledger, ...marks } });
-    reviewItem(store, item, { action: "recount" }, now);
+    recountNow(store, item, now);
   }
   return findings;
 }
 
-/** The post counts its live comments, and a comment its replies. */
+/** The post counts its live comments, and a comment its replies and whether any of them is shown. */
 function checkCount(store: PostStore, item: number, repair: boolean): Finding[] {
   const subject = formatRef({ post: store.content.id, item });
   if (item === THE_POST) {
@@ -72,11 +73,14 @@ function checkCount(store: PostStore, item: number, repair: boolean): Finding[] 
     if (repair) Object.assign(store.progress.value, counted);
     return findings;
   }
-  const query =
-    "SELECT replies, (SELECT count(*) FROM comments WHERE parent = ?1) AS counted FROM comments WHERE item = ?1";
-  const { replies, counted } = store.sql.first(query, item) as Record<"replies" | "counted", number>;
-  if (repair && counted !== replies) store.comments.countReplies(item, counted - replies);
-  return diff("thread", subject, { replies }, { replies: counted });
+  const read = (columns: string): { replies: number; hidden: number } =>
+    store.sql.first(`SELECT ${columns} FROM comments WHERE item = ?1`, item) as { replies: number; hidden: number };
+  const held = read("replies, hidden");
+  const counted = read(`(SELECT count(*) FROM comments WHERE parent = ?1) AS replies, ${SHOULD_HIDE} AS hidden`);
+  const findings = diff("thread", subject, held, counted);
+  // Counting replies also settles whether the comment is hidden.
+  if (repair && findings.length > 0) store.comments.countReplies(item, counted.replies - held.replies);
+  return findings;
 }
 
 /** One page of the post's items and one of its votes. Call inside a transaction. */

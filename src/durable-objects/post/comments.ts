@@ -28,7 +28,7 @@ const CONTENT = `item, parent, depth, state, locked, author_id AS authorId, auth
   created_at AS createdAt, edited_at AS editedAt, body, shown, replies`;
 const AMONG = "item IN (SELECT value FROM json_each(?))";
 /** What a row's `hidden` must be: it is not live, and neither is any reply below it. */
-const SHOULD_HIDE = `(state <> 'live' AND NOT EXISTS
+export const SHOULD_HIDE = `(state <> 'live' AND NOT EXISTS
   (SELECT 1 FROM comments AS reply WHERE reply.parent = comments.item AND reply.hidden = 0))`;
 
 const unflag = <Row extends { locked: number }>(row: Row): Omit<Row, "locked"> & { locked: boolean } => ({

@@ -31,7 +31,7 @@ export class Audience implements Watcher {
   constructor(state: DurableObjectState, store: PostStore) {
     this.#state = state;
     this.#store = store;
-    if (store.exists && state.getWebSockets().length > 0) this.#watch();
+    if (state.getWebSockets().length > 0 && store.exists) this.#watch();
   }
 
   /** `address` is a keyed hash, or null for a local reader. */

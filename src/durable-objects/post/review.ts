@@ -45,7 +45,7 @@ function saveRecount(store: PostStore, counted: Counted, tally: Tally, now: numb
 }
 
 /** A recount in one step, for a repair. Call inside a transaction. */
-export function reviewItem(store: PostStore, item: number, _review: { action: "recount" }, now: number): void {
+export function recountNow(store: PostStore, item: number, now: number): void {
   const counted = findCounted(store, item) as Counted;
   saveRecount(store, counted, replay(counted.baseline, rulingsOf(store, counted), store.log.entries(item)), now);
 }

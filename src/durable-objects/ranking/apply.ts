@@ -1,5 +1,6 @@
 import type { Flush } from "../../domain/letters.ts";
-import { type Held, keysOf } from "./cards.ts";
+import { keysOf } from "../../domain/ranking.ts";
+import type { Held } from "./cards.ts";
 import { type Floors, reachesFloor } from "./floors.ts";
 import type { Standing } from "./moves.ts";
 import type { RankingStore } from "./store.ts";

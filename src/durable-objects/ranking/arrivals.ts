@@ -1,8 +1,8 @@
 import { formatRef, type ItemRef, kindOf, shardOf, timeOf } from "../../domain/ids.ts";
+import { STREAM_LENGTH } from "../../domain/repair.ts";
 import type { Sql } from "../shared/sql.ts";
 
-export const KEPT = 1000;
-const FIRST_SLOT = { post: 0, comment: KEPT };
+const FIRST_SLOT = { post: 0, comment: STREAM_LENGTH };
 
 export type ArrivalKind = keyof typeof FIRST_SLOT;
 
@@ -43,11 +43,11 @@ export class Arrivals {
       const [kind, id] = [kindOf({ post, item }), formatRef({ post, item })];
       const { held, last } = this.#ring(kind);
       if (held.has(id)) continue;
-      last.slot = FIRST_SLOT[kind] + ((last.slot + 1) % KEPT);
+      last.slot = FIRST_SLOT[kind] + ((last.slot + 1) % STREAM_LENGTH);
       last.at = Math.max(now * 1000, last.at + 1);
       this.#sql.run("INSERT OR REPLACE INTO arrivals VALUES (?, ?, ?, ?)", last.slot, last.at, post, item);
       held.set(id, { post, item, at: last.at });
-      if (held.size > KEPT) held.delete(held.keys().next().value as string);
+      if (held.size > STREAM_LENGTH) held.delete(held.keys().next().value as string);
     }
   }
 
@@ -63,10 +63,10 @@ export class Arrivals {
       const lacking = refs
         .filter((ref) => kindOf(ref) === kind && !held.has(formatRef(ref)))
         .map((ref) => ({ ...ref, at: timeOf(ref.item || ref.post) * 1000 + shardOf(ref.item || ref.post) }));
-      const ring = [...kept, ...lacking].sort((a, b) => a.at - b.at).slice(-KEPT);
+      const ring = [...kept, ...lacking].sort((a, b) => a.at - b.at).slice(-STREAM_LENGTH);
       if (ring.length === held.size && ring.every((ref) => held.has(formatRef(ref)))) continue;
       const first = FIRST_SLOT[kind];
-      this.#sql.run("DELETE FROM arrivals WHERE slot >= ? AND slot < ?", first, first + KEPT);
+      this.#sql.run("DELETE FROM arrivals WHERE slot >= ? AND slot < ?", first, first + STREAM_LENGTH);
       for (const [i, { at, post, item }] of ring.entries())
         this.#sql.run("INSERT INTO arrivals VALUES (?, ?, ?, ?)", first + i, at, post, item);
       delete this.#rings[kind];
@@ -83,7 +83,7 @@ export class Arrivals {
 
   #load(first: number): Ring {
     const query = "SELECT * FROM arrivals WHERE slot >= ? AND slot < ? ORDER BY at";
-    const rows = this.#sql.all<Arrival & { slot: number }>(query, first, first + KEPT);
+    const rows = this.#sql.all<Arrival & { slot: number }>(query, first, first + STREAM_LENGTH);
     const { slot = first, at = 0 } = rows.at(-1) ?? {};
     return { held: new Map(rows.map(({ slot: _, ...arrival }) => [formatRef(arrival), arrival])), last: { slot, at } };
   }

@@ -2,9 +2,9 @@ import type { PostTotals } from "../../db/posts.ts";
 import { timeOf } from "../../domain/ids.ts";
 import { type TrafficSample, type Usual, USUAL_SAMPLES, usualTraffic } from "../../domain/integrity/climate.ts";
 import type { Flush } from "../../domain/letters.ts";
-import { bandOf, controversy, hot } from "../../domain/ranking.ts";
+import { bandOf, keysOf } from "../../domain/ranking.ts";
 import type { Binding, Sql } from "../shared/sql.ts";
-import type { Keys, Standing } from "./moves.ts";
+import type { Standing } from "./moves.ts";
 
 export interface Held extends Standing {
   version: number;
@@ -23,10 +23,6 @@ export interface Card {
 }
 
 const AMONG = "id IN (SELECT value FROM json_each(?))";
-
-export function keysOf({ id, ups, downs }: Flush): Keys {
-  return { hot: hot(ups - downs, timeOf(id)), top: ups - downs, controversial: controversy(ups, downs) };
-}
 
 /** One row per post: its card, its totals and its key in each ordering. */
 export class Cards {

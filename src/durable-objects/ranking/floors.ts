@@ -1,6 +1,5 @@
-import { FEED_SORTS, type FeedSort, inOrder, type Position } from "../../domain/ranking.ts";
+import { FEED_SORTS, type FeedSort, inOrder, type KeyedPost, type Keys, type Position } from "../../domain/ranking.ts";
 import type { Sql } from "../shared/sql.ts";
-import type { Keys } from "./moves.ts";
 
 // A post that enough newer posts outrank is too deep in every window, now and later, since it leaves each window before
 // they do. So ageing never brings a dropped post back into view. Only falls and deletions can, by eroding a floor.
@@ -19,8 +18,6 @@ interface Floor extends Position {
 
 /** Each sort's floors, newest and lowest first. */
 export type Floors = Record<FeedSort, Floor[]>;
-
-export type KeyedPost = Keys & { id: number };
 
 const positionIn = (sort: FeedSort, id: number, keys: Keys): Position => ({
   id,

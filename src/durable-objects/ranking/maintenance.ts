@@ -1,35 +1,21 @@
 import { enqueueJobs, outboxRow } from "../../db/outbox.ts";
 import type { Restoring } from "../../domain/backup.ts";
-import { type ItemRef, timeOf } from "../../domain/ids.ts";
-import { bandOf, inOrder, type Position } from "../../domain/ranking.ts";
+import type { ItemRef } from "../../domain/ids.ts";
+import type { KeyedPost } from "../../domain/ranking.ts";
 import type { RebuildProgress } from "../../domain/repair.ts";
 import { Fact } from "../shared/fact.ts";
 import { Maintenance } from "../shared/maintenance.ts";
-import { isFull, KEPT_PER_ORDERING } from "./floors.ts";
-import type { Keys } from "./moves.ts";
+import { reachesFloor } from "./floors.ts";
 import type { RankingStore } from "./store.ts";
-
-/** How deep the site-wide ranking is read. */
-const SITE_DEPTH = 1000;
 
 export class RankingMaintenance extends Maintenance<RankingStore> {
   readonly #rebuild = new Fact<RebuildProgress | null>(this.store.sql, "rebuild", () => null);
 
-  /** The posts that a page could show with these keys. Null if a repair is to keep them all, since there is room. */
-  withinDepth(posts: (Keys & { id: number })[], repair: boolean): number[] | null {
-    const { sql } = this.store;
-    if (repair && !(sql.exists && isFull(sql))) return null;
-    const depth = repair ? KEPT_PER_ORDERING : SITE_DEPTH;
-    const lasts = new Map<string, Position | undefined>();
-    const ranks = (post: Keys & { id: number }, column: keyof typeof post): boolean => {
-      const window = column === "id" || column === "hot" ? "" : `AND band <= ${bandOf(Date.now() - timeOf(post.id))}`;
-      const query = `SELECT id, ${column} AS key FROM cards WHERE live ${window} ORDER BY 2 DESC, 1 DESC LIMIT 1 OFFSET ?`;
-      if (!lasts.has(query)) lasts.set(query, sql.exists ? sql.first<Position>(query, depth - 1) : undefined);
-      const last = lasts.get(query);
-      return !last || inOrder({ id: post.id, key: post[column] }, last) <= 0;
-    };
-    const columns = ["id", "hot", "top", "controversial"] as const;
-    return posts.filter((post) => columns.some((column) => ranks(post, column))).map(({ id }) => id);
+  /** Which of these posts the site-wide ranking must hold as they are. A refill has yet to bring some. */
+  mustHold(posts: KeyedPost[], repair: boolean): number[] {
+    const { site, refill } = this.store;
+    if (refill.value && !repair) return [];
+    return posts.filter((post) => reachesFloor(site.value.floors, post.id, post)).map(({ id }) => id);
   }
 
   /** Makes `items` the stream's only entries for `posts`. */
@@ -37,9 +23,8 @@ export class RankingMaintenance extends Maintenance<RankingStore> {
     this.store.write(() => this.store.arrivals.refill(posts, items));
   }
 
-  /** Cron sets the floors again. */
   resetSite(since: number | null): void {
-    this.store.write(() => this.store.site.save({ ...this.store.site.value, since, floors: null }));
+    this.store.write(() => this.store.site.save({ ...this.store.site.value, since }));
   }
 
   rebuildProgress(): RebuildProgress | null {

@@ -1,3 +1,4 @@
+import type { Keys } from "../../domain/ranking.ts";
 import { MINUTE, tickOf } from "../../domain/time.ts";
 import { chunks } from "../../platform/concurrency.ts";
 import type { Sql } from "../shared/sql.ts";
@@ -11,8 +12,6 @@ const IDS_PER_TICK = 100_000;
 const FULL_ROW = 200;
 const MOST_PER_ROW = 2000;
 const MOVES_PER_SNAPSHOT = 500;
-
-export type Keys = Record<MovingSort, number>;
 
 export interface Standing extends Keys {
   id: number;

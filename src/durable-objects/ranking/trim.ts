@@ -1,6 +1,7 @@
 import type { Flush } from "../../domain/letters.ts";
+import type { KeyedPost } from "../../domain/ranking.ts";
 import { tickOf } from "../../domain/time.ts";
-import { type Floors, isFull, type KeyedPost, reachesFloor, reviseFloors } from "./floors.ts";
+import { type Floors, isFull, reachesFloor, reviseFloors } from "./floors.ts";
 import { HISTORY } from "./moves.ts";
 import type { RankingStore } from "./store.ts";
 

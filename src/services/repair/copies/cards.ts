@@ -1,7 +1,7 @@
 import { ALL, nameKey } from "../../../domain/community.ts";
 import { isImported, timeOf } from "../../../domain/ids.ts";
 import type { Flush } from "../../../domain/letters.ts";
-import { bandOf, controversy, hot } from "../../../domain/ranking.ts";
+import { bandOf, type KeyedPost, keysOf } from "../../../domain/ranking.ts";
 import { diff, firstFailure } from "../../../domain/repair.ts";
 import { rankingMaintenance, rankingObject } from "../../../durable-objects/ranking/client.ts";
 import type { Copy, Entry } from "../driver.ts";
@@ -9,16 +9,11 @@ import type { Copy, Entry } from "../driver.ts";
 /** By post. Null if there is no such post. */
 export type Snapshots = Map<number, Flush | null>;
 export type PostEntry = { id: number; post: Flush | null };
-type SortKeys = Record<"id" | "hot" | "top" | "controversial", number>;
 
 export const belongsIn = (name: string, post: Flush | null): post is Flush =>
   post !== null && (name === ALL || nameKey(post.subreddit) === nameKey(name));
 
 const bandNow = (id: number): number => bandOf(Date.now() - timeOf(id));
-
-function keysOf({ id, ups, downs }: Flush): SortKeys {
-  return { id, hot: hot(ups - downs, timeOf(id)), top: ups - downs, controversial: controversy(ups, downs) };
-}
 
 export const postEntries = <Holder>(holder: Holder, snapshots: Snapshots): Entry<PostEntry, Holder>[] =>
   [...snapshots].map(([id, post]) => ({ holder, key: { id }, subject: `${id}`, id, post }));
@@ -44,17 +39,16 @@ export const cardsIn = (name: string): Copy<Snapshots, PostEntry, string> => ({
     );
   },
 
-  /** The site-wide ranking may lack a post, or hold old totals for it, at a depth that no page reaches. */
+  /** The site-wide ranking may lack a post, or hold old totals for it, under its floors. */
   async confirm(faults, _, { repair }) {
     if (name !== ALL) return faults;
     const live = faults.flatMap(({ entry: { post }, rows }) => [
-      ...(post?.card ? [keysOf(post)] : []),
+      ...(post?.card ? [{ id: post.id, ...keysOf(post) }] : []),
       ...rows.filter((row) => row.live),
     ]);
-    const shown = await rankingMaintenance(ALL).withinDepth(live as SortKeys[], repair);
+    const needed = await rankingMaintenance(ALL).mustHold(live as KeyedPost[], repair);
     return faults.filter(
-      ({ entry: { id, post }, rows: [row] }) =>
-        !shown || shown.includes(id) || !post || Number(row?.version) >= post.version,
+      ({ entry: { id, post }, rows: [row] }) => needed.includes(id) || !post || Number(row?.version) >= post.version,
     );
   },
 
