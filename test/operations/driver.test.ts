@@ -57,12 +57,19 @@ test("a repair reads rows by their keys, however large the table", async () => {
   expect(await rowsOf(ranking(name), "SELECT count(*) AS cards FROM cards")).toEqual([{ cards: 2000 }]);
 });
 
-test("the site-wide ranking may lack a post that no page reaches, and a repair adds it while there is room", async () => {
+test("the site-wide ranking may lack a post under its floors, and a repair adds any other", async () => {
   const { name, id } = await onePost();
   await tamper(ranking("all"), `DELETE FROM cards WHERE id = ${id}`);
   expect(kindsIn(await check({ of: "posts", name }))).toEqual(["site_card"]);
-  await addCards("all", 1000);
+  const floor = [{ key: 9e15, id: 0, before: 9e15 }];
+  const setFloors = (floors) =>
+    tamper(
+      ranking("all"),
+      `UPDATE facts SET value = json_set(value, '$.floors', json('${JSON.stringify(floors)}')) WHERE name = 'site'`,
+    );
+  await setFloors({ hot: floor, new: floor, top: floor, controversial: floor });
   expect(await check({ of: "posts", name })).toEqual([]);
+  await setFloors(null);
   await check({ of: "posts", name }, true);
   expect(await rowsOf(ranking("all"), `SELECT 1 FROM cards WHERE id = ${id}`)).toHaveLength(1);
 });
