@@ -5,6 +5,8 @@ import { bundledWorker } from "./test/support/bundle.ts";
 
 // Keeps the pool's own copy of wrangler offline.
 Object.assign(process.env, { WRANGLER_SEND_METRICS: "false", CLOUDFLARE_CF_FETCH_ENABLED: "false" });
+// Every server and command loads wrangler and miniflare, which are large.
+process.env.NODE_COMPILE_CACHE ??= `${import.meta.dirname}/.wrangler/compile-cache`;
 
 /** Tests in these folders run on plain Node, and may start a server. All others run inside the Workers runtime. */
 const ON_NODE = ["test/{domain,cli,faults,http,bench}/**/*.test.ts"];

@@ -1,7 +1,7 @@
 import { vi } from "vitest";
 import { DAY, SECOND } from "../../src/domain/time.ts";
 import worker from "../../src/worker.ts";
-import { connect, sleep } from "./api.ts";
+import { connect } from "./api.ts";
 import {
   createExecutionContext,
   env,
@@ -29,10 +29,10 @@ export function stopClock() {
   vi.setSystemTime(Math.ceil(Date.now() / DAY + 1) * DAY);
 }
 
-/** Lets time go by: at once if the clock is stopped. */
+/** Moves the stopped clock on. */
 export async function pass(ms) {
-  if (vi.getMockedSystemTime()) vi.setSystemTime(Date.now() + ms);
-  else await sleep(ms);
+  if (!vi.getMockedSystemTime()) throw new Error("call stopClock() at the top of this test file");
+  vi.setSystemTime(Date.now() + ms);
 }
 
 /** Runs every pending alarm of one kind of object now. */
@@ -46,7 +46,7 @@ export async function settle() {
   await pass(1.1 * SECOND);
 }
 
-/** Also lets the slower copies catch up: karma, a deleted account's items and D1's rows. It needs a stopped clock. */
+/** Also lets the slower copies catch up: karma, a deleted account's items and D1's rows. */
 export async function settleFully() {
   for (let round = 0; round < 3; round++) {
     await settle();
