@@ -27,9 +27,22 @@ const modelled = (model: Model, item: Item) => ({
   parent: item.parent,
 });
 
+/** A thread leaves out a dead comment with no live reply beneath it, so those are read alone. */
+function readHidden(site, comments: Item[], who?: Person) {
+  const isInThread = (item: Item) =>
+    isLive(item) || comments.some((reply) => reply.parent === item.id && isInThread(reply));
+  return Promise.all(
+    comments.filter((item) => !isInThread(item)).map(({ id }) => site.ok("GET", `/comments/${id}`, who)),
+  );
+}
+
 async function expectThread(site, model: Model, post: Item) {
   const { json } = await site.call("GET", `/posts/${post.id}/comments?limit=1000`);
-  const views = [await site.ok("GET", `/posts/${post.id}`), ...json.comments];
+  const views = [
+    await site.ok("GET", `/posts/${post.id}`),
+    ...json.comments,
+    ...(await readHidden(site, model.commentsOf(post))),
+  ];
   const items = [post, ...model.commentsOf(post)];
   expect(byId(views.map(shown)), "the thread").toEqual(byId(items.map((item) => modelled(model, item))));
   for (const item of items) expect(await site.tally(item.id), `the tally of ${item.id}`).toMatchObject(tallyOf(item));
@@ -56,7 +69,11 @@ async function expectAccount(site, model: Model, person: Person) {
     const items = [post, ...model.commentsOf(post)];
     if (!items.some(({ votes }) => votes.has(person))) continue;
     const { comments } = items.length > 1 ? (await site.call("GET", `/posts/${post.id}/comments`, person)).json : {};
-    const views = [await site.ok("GET", `/posts/${post.id}`, person), ...(comments ?? [])];
+    const views = [
+      await site.ok("GET", `/posts/${post.id}`, person),
+      ...(comments ?? []),
+      ...(await readHidden(site, model.commentsOf(post), person)),
+    ];
     expect(Object.fromEntries(views.map((view) => [shown(view).id, view.your_vote])), "own votes").toEqual(
       Object.fromEntries(items.map((item) => [item.id, voteOf(item, person)])),
     );
