@@ -1,9 +1,9 @@
 import { raw } from "hono/html";
 import type { Child } from "hono/jsx";
-import { LRUCache } from "lru-cache";
 import { MINUTE } from "../domain/time.ts";
 import type { VoteValue } from "../domain/vote.ts";
-import type { SharedPage, Viewed } from "../services/shared-page.ts";
+import { peekCached, putCached } from "../services/read-cache.ts";
+import type { Viewed } from "../services/shared-page.ts";
 import { htmlOf } from "./layout.tsx";
 
 /** The part of an item that differs between viewers. */
@@ -25,11 +25,12 @@ const HOLE = "<!--hole-->";
 
 /** A page of items, rendered and encoded once. A viewer's copy swaps in controls where they voted or wrote. */
 class SharedHtml {
-  readonly madeAt = Date.now();
   readonly bytes: Uint8Array;
+  /** It also holds the parsed page, and the controls that viewers have needed. */
+  readonly size: number;
   readonly #holes: Hole[] = [];
 
-  constructor(render: (place: Place) => Child) {
+  constructor(pageSize: number, render: (place: Place) => Child) {
     const place: Place = (authorId, controls) => {
       this.#holes.push({ authorId: Number(authorId), controls, start: 0, end: 0, fillings: [] });
       return raw(HOLE);
@@ -47,6 +48,7 @@ class SharedHtml {
         return between + usual;
       });
     this.bytes = Buffer.from(pieces.join(""));
+    this.size = 2 * (this.bytes.length + pageSize);
   }
 
   partsFor({ page, votes, viewer }: Viewed<unknown>): Uint8Array[] {
@@ -65,8 +67,6 @@ class SharedHtml {
   }
 }
 
-const rendered = new LRUCache<SharedPage<unknown>, Map<string, SharedHtml>>({ maxSize: 8_000_000 });
-
 /** Renders a shared page once for each `variant`, and again each minute so that "5 minutes ago" stays true. */
 export function sharedHtml<Body>(
   viewed: Viewed<Body>,
@@ -74,14 +74,9 @@ export function sharedHtml<Body>(
   render: (body: Body, place: Place) => Child,
 ): Uint8Array[] {
   const { page } = viewed;
-  const variants = rendered.get(page);
-  let html = variants?.get(variant);
-  if (!html || Date.now() - html.madeAt >= MINUTE) {
-    html = new SharedHtml((place) => render(page.parse(), place));
-    const revised = new Map(variants).set(variant, html);
-    // Each variant also holds the parsed page, and the controls that viewers have needed.
-    const size = revised.values().reduce((sum, { bytes }) => sum + 2 * (bytes.length + page.size), 1);
-    rendered.set(page, revised, { size });
-  }
+  const key = `html ${page.serial} ${variant}`;
+  const html =
+    peekCached<SharedHtml>(key, MINUTE) ??
+    putCached(key, new SharedHtml(page.size, (place) => render(page.parse(), place)));
   return html.partsFor(viewed);
 }

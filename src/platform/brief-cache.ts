@@ -23,12 +23,17 @@ export class BriefCache<Value> {
     this.#values = new LRUCache({ maxSize, sizeCalculation: ({ value }, key) => 200 + key.length + sizeOf(value) });
   }
 
-  get(key: string, load: Load<Value>): Value | Promise<Value> {
-    const now = Date.now();
+  /** The value if it is held and has not expired. */
+  peek(key: string, expiry = this.#expiry): Value | undefined {
     const held = this.#values.get(key);
-    if (held && this.#expiry(held.at) > now) return held.value;
+    return held && expiry(held.at) > Date.now() ? held.value : undefined;
+  }
+
+  get(key: string, load: Load<Value>, expiry = this.#expiry): Value | Promise<Value> {
+    const held = this.peek(key, expiry);
+    if (held !== undefined) return held;
     const loading = this.#loading.get(key);
-    return loading && this.#expiry(loading.at) > now ? inTime(loading.promise, "a read") : this.reload(key, load);
+    return loading && expiry(loading.at) > Date.now() ? inTime(loading.promise, "a read") : this.reload(key, load);
   }
 
   /** Loads afresh, for a reader who must see a write of their own. */

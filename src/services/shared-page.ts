@@ -9,11 +9,14 @@ const CURSORS = /"(?:next_cursor|more_replies_token)":"[^"]*"/g;
 
 const [SPACE, MINUS, ONE] = [0x20, 0x2d, 0x31];
 const encoder = new TextEncoder();
+let pagesMade = 0;
 
 /** A page of JSON, encoded once for every viewer. Each `your_vote` has a two-byte slot that a viewer's copy overwrites. */
 export class SharedPage<Body> {
   /** The post or item behind each `your_vote`, in order. */
   readonly ids: number[];
+  /** Names this page in the keys of what is made from it. */
+  readonly serial = ++pagesMade;
   readonly #bytes: Uint8Array<ArrayBuffer>;
   #slots: Map<number, number> | undefined;
   #etag: string | undefined;

@@ -16,13 +16,3 @@ export async function viewerOf(caller: Caller, wanted: Omit<Look, "token"> = {})
     throw error;
   }
 }
-
-/** The viewer with their votes on these comments. It asks again only if their votes in the thread were too many to send. */
-export async function withVotesOn(
-  caller: Caller,
-  viewer: Viewer | null,
-  thread: number,
-  items: number[],
-): Promise<Viewer | null> {
-  return viewer?.votes === null ? ((await viewerOf(caller, { thread, items })) ?? viewer) : viewer;
-}

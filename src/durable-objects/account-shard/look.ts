@@ -1,18 +1,19 @@
 import { BAD_TOKEN, type Refused } from "../../domain/errors.ts";
 import { timeIdOf } from "../../domain/anchors.ts";
-import { type ItemRef, timeOf } from "../../domain/ids.ts";
+import { type ItemRef, THE_POST, timeOf } from "../../domain/ids.ts";
 import type { VoteValue } from "../../domain/vote.ts";
 import type { ShardStore } from "./store.ts";
 import type { FoundVote, OwnVote } from "./votes.ts";
 
-const VOTES_PER_THREAD = 300;
+/** How many votes are read for a page whose items are not known yet. */
+const LATEST_VOTES = 300;
 
 /** What a signed-in read needs to know about its viewer. */
 export interface Look {
   token: string;
-  /** Votes on these posts. */
-  posts?: number[];
-  /** Votes in this thread: on `items`, or else all of them if they are few. */
+  /** Votes on these posts, or on the newest posts that have one. */
+  posts?: number[] | "latest";
+  /** Votes in this thread: on `items`, or else on the newest items that have one. */
   thread?: number;
   items?: number[];
   /** Votes on these items, by index. */
@@ -30,17 +31,26 @@ export interface UnsettledVote extends FoundVote {
 export interface Viewer {
   id: number;
   username: string;
-  /** Null when a thread holds too many to send without being told which. */
-  votes: OwnVote[] | null;
+  votes: OwnVote[];
+  /** When the latest votes were asked for, any on ids below this were left out. */
+  votesFrom: number;
   unsettled: UnsettledVote[];
   recent: string[];
   subscriptions?: { version: number; names: string[] };
 }
 
-function findVotes({ votes }: ShardStore, account: number, { posts, thread, items, refs }: Look): FoundVote[] | null {
-  if (refs) return votes.onRefs(account, refs);
-  if (thread === undefined) return posts?.length ? votes.onPosts(account, posts) : [];
-  return items ? votes.onItems(account, thread, items) : votes.inThread(account, thread, VOTES_PER_THREAD);
+function findVotes(
+  { votes }: ShardStore,
+  account: number,
+  { posts, thread, items, refs }: Look,
+): [found: FoundVote[], from: number] {
+  if (refs) return [votes.onRefs(account, refs), 0];
+  if (thread !== undefined && items) return [votes.onItems(account, thread, items), 0];
+  if (thread === undefined && posts !== "latest") return [posts?.length ? votes.onPosts(account, posts) : [], 0];
+  const latest =
+    thread === undefined ? votes.latest(account, LATEST_VOTES) : votes.latestInThread(account, thread, LATEST_VOTES);
+  const from = (latest[LATEST_VOTES - 1]?.id ?? -1) + 1;
+  return [thread === undefined ? latest.filter(({ item }) => item === THE_POST) : latest, from];
 }
 
 /** An item is created with its author's vote, so no copy of its score lacks that. */
@@ -62,12 +72,13 @@ export function look(store: ShardStore, request: Look, now: number): Viewer | Re
   const account = store.accounts.authenticate(request.token);
   if (!account) return BAD_TOKEN;
   const { id, username, subscriptionsVersion: version } = account;
-  const found = findVotes(store, id, request);
+  const [found, votesFrom] = findVotes(store, id, request);
   const viewer: Viewer = {
     id,
     username,
-    votes: found && found.map((vote) => [vote.id, vote.value]),
-    unsettled: unsettledOf(store, id, found ?? [], now),
+    votes: found.map((vote) => [vote.id, vote.value]),
+    votesFrom,
+    unsettled: unsettledOf(store, id, found, now),
     recent: store.recentWrites.of(id, now),
   };
   if ((request.subscriptionsVersion ?? version) !== version) {

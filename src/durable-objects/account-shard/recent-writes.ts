@@ -8,17 +8,19 @@ const RECENT = 4 * SECOND;
 const DELIVERY = 4 * SECOND;
 /** How long a delivered vote can still be missing from a cached score. */
 const CACHED = 2 * SECOND;
-const EVERYTHING = "*";
+export const EVERYTHING = "*";
+export const ANY_FEED = "feed:";
+export const ANY_THREAD = "post:";
 
-export const threadScope = (post: number): string => `post:${post}`;
-export const feedScope = (subreddit: string): string => `feed:${nameKey(subreddit)}`;
+export const threadScope = (post: number): string => `${ANY_THREAD}${post}`;
+export const feedScope = (subreddit: string): string => `${ANY_FEED}${nameKey(subreddit)}`;
 export const charterScope = (subreddit: string): string => `charter:${nameKey(subreddit)}`;
 
 /** Whether the viewer must be given a read that skips the cache. */
-export const wroteTo = (recent: string[], scope: string): boolean => recent.includes(scope) || recent[0] === EVERYTHING;
-
-export const wroteToAnyFeed = (recent: string[]): boolean =>
-  recent.some((scope) => scope === EVERYTHING || scope.startsWith(feedScope("")));
+export const wroteTo = (recent: string[], scope: string): boolean =>
+  recent.some(
+    (written) => written === EVERYTHING || (scope.endsWith(":") ? written.startsWith(scope) : written === scope),
+  );
 
 /** What each account changed in the last seconds. It lives in memory, so a shard that has just woken assumes the worst. */
 export class RecentWrites {

@@ -122,11 +122,16 @@ export class Votes {
     });
   }
 
-  /** One range read, or null if the account has more than `limit` votes in the thread. */
-  inThread(account: number, post: number, limit: number): FoundVote[] | null {
-    const query = `SELECT item AS id, ${FOUND} FROM votes WHERE account = ? AND post = ? LIMIT ?`;
-    const votes = this.#sql.all<FoundVote>(query, account, post, limit + 1);
-    return votes.length > limit ? null : votes;
+  /** The account's votes on the newest items of a thread. */
+  latestInThread(account: number, post: number, limit: number): FoundVote[] {
+    const query = `SELECT item AS id, ${FOUND} FROM votes WHERE account = ? AND post = ? ORDER BY item DESC LIMIT ?`;
+    return this.#sql.all(query, account, post, limit);
+  }
+
+  /** The account's votes in the newest threads. Those on comments come too, since skipping them would have no bound. */
+  latest(account: number, limit: number): FoundVote[] {
+    const query = `SELECT post AS id, ${FOUND} FROM votes WHERE account = ? ORDER BY post DESC, item DESC LIMIT ?`;
+    return this.#sql.all(query, account, limit);
   }
 
   #rememberReplaced(account: number, ref: ItemRef): void {

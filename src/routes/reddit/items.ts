@@ -1,21 +1,16 @@
 import { type Context, Hono } from "hono";
 import { z } from "zod";
 import type { CommentView, PostView } from "../../domain/content.ts";
-import { accepted, asRefused, isRefused } from "../../domain/errors.ts";
 import { formatRef, THE_POST } from "../../domain/ids.ts";
 import { SECOND } from "../../domain/time.ts";
 import type { VoteValue } from "../../domain/vote.ts";
-import { RANKINGS_AT_ONCE } from "../../durable-objects/ranking/client.ts";
-import { mapBounded } from "../../platform/concurrency.ts";
 import { digest } from "../../platform/hashes.ts";
-import type { Caller } from "../../services/caller.ts";
 import { deleteItem, editItem } from "../../services/items/change.ts";
 import { createComment, createPost, type Idempotency } from "../../services/items/create.ts";
 import { type Item, readMany, readPageOfItems } from "../../services/items/read-many.ts";
 import { sharedItem } from "../../services/items/read.ts";
-import { chargeLookups } from "../../services/lookups.ts";
 import { LIST_SIZES } from "../../services/paging.ts";
-import { readSubreddit, type SubredditView } from "../../services/subreddits/read.ts";
+import { readSubreddits } from "../../services/subreddits/read.ts";
 import { castVote } from "../../services/votes/cast.ts";
 import { CommentBody, Link, PostBody, Title } from "../inputs.ts";
 import { thingsThatFit } from "./fit.ts";
@@ -93,11 +88,6 @@ async function vote(c: Context): Promise<void> {
   await castVote(writerOf(c), await targetOf(c), Number(dir) as VoteValue);
 }
 
-async function subredditIfAny(caller: Caller, name: string): Promise<SubredditView | null> {
-  const found = await readSubreddit(caller, name).catch(asRefused);
-  return isRefused(found) && found.refused === "no_such_subreddit" ? null : accepted(found);
-}
-
 const Wanted = CommaList.pipe(z.array(z.string()).max(LIST_SIZES.most)).default([]);
 const InfoQuery = z.object({
   id: Wanted,
@@ -111,12 +101,10 @@ async function info(c: Context): Promise<Response> {
   const [caller, { id, sr_name, after = 0 }] = [readerOf(c), await fieldsOf(c, InfoQuery)];
   const wanted = [...id, ...sr_name.map((name) => `t5_${Buffer.from(name).toString("hex")}`)].slice(Number(after));
   const names = wanted.map((fullname) => (fullname.startsWith("t5_") ? subredditOfId(fullname.slice(3)) : null));
-  // A name that is not known costs an object call and a query of D1.
-  await chargeLookups(caller, 2 * names.filter((name) => name !== null).length);
   const refs = (await refsNamed(wanted)).flatMap((ref, index) => (ref ? { ...ref, index } : []));
   const [{ kept, used }, subreddits] = await Promise.all([
     readPageOfItems(caller, refs, { keep: (item, ref) => [(ref as (typeof refs)[0]).index, item] as const }),
-    mapBounded(names, RANKINGS_AT_ONCE, async (name) => (name === null ? null : subredditIfAny(caller, name))),
+    readSubreddits(caller, names),
   ]);
   const [items, read] = [new Map(kept), refs[used]?.index ?? wanted.length];
   const found = [...wanted.keys()].filter((index) => index < read && (items.has(index) || subreddits[index]));

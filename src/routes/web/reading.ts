@@ -52,8 +52,10 @@ const front = page(async ({ c, caller }) => {
 
 const feed = page(async ({ c, caller }) => {
   const [name, request] = [c.req.param("name") ?? "", valid(FeedQuery, c.req.query())];
-  const community = nameKey(name) === ALL ? null : await limitingMisses(caller, () => readSubreddit(caller, name));
-  const viewed = await readFeed(caller, [name], request);
+  const [community, viewed] = await Promise.all([
+    nameKey(name) === ALL ? null : readSubreddit(caller, name),
+    readFeed(caller, [name], request),
+  ]);
   const shown = community
     ? communityPage(community, request, viewed)
     : siteFeedPage({ path: "/r/all", request, viewed }, await popularSubreddits());
@@ -61,14 +63,14 @@ const feed = page(async ({ c, caller }) => {
 });
 
 const thread = page(async ({ c, caller }) => {
-  const { id = "", comment } = c.req.param();
+  const { name = "", id = "", comment } = c.req.param();
   const ref = await limitingMisses(caller, () => resolveLink(id, comment));
   // An address from the site that the post was imported from.
   if (parseId(id) === null || (comment !== undefined && comment !== formatRef(ref))) {
     return seeOther(c, await permalinkOf(caller, ref), 301);
   }
   const { sort, cursor } = valid(ThreadQuery, c.req.query());
-  const discussion = await readDiscussion(caller, ref, { sort, cursor, limit: TREE_SIZES.usual });
+  const discussion = await readDiscussion(caller, name, ref, { sort, cursor, limit: TREE_SIZES.usual });
   return { ...threadPage(discussion, sort), member: discussion.replies.viewer };
 });
 

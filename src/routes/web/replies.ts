@@ -1,10 +1,10 @@
 import type { Context } from "hono";
 import type { ContentfulStatusCode } from "hono/utils/http-status";
-import { LRUCache } from "lru-cache";
 import { ERROR_STATUS, type Refused } from "../../domain/errors.ts";
 import { SECOND } from "../../domain/time.ts";
 import { documentOf } from "../../pages/layout.tsx";
 import type { Member, Page } from "../../pages/page.ts";
+import { peekCached, putCached } from "../../services/read-cache.ts";
 
 function policy(challenges: boolean): string {
   const widget = challenges ? " https://challenges.cloudflare.com" : "";
@@ -26,19 +26,14 @@ export const HTML = {
 
 const PUBLIC_HTML = { ...HTML, "cache-control": "public, max-age=1", vary: "Cookie" };
 
-/** Whole pages by address, for the crowd that one link brings. The life is short because it adds to the caches below. */
-const publicPages = new LRUCache<string, Uint8Array<ArrayBuffer>>({
-  maxSize: 4_000_000,
-  sizeCalculation: (bytes, url) => bytes.length + url.length,
-  ttl: SECOND / 5,
-  ttlResolution: 0,
-});
+/** Whole pages are kept for the crowd that one link brings, but not for long, since that adds to the age of their parts. */
+const PAGE_LIFETIME = SECOND / 5;
 
 const isAnonymous = (c: Context): boolean => !c.req.raw.headers.has("cookie");
 
 /** The page that someone else without a cookie was sent a moment ago, if there is one. */
 export function sendAgain(c: Context): Response | undefined {
-  const bytes = isAnonymous(c) ? publicPages.get(c.req.url) : undefined;
+  const bytes = isAnonymous(c) ? peekCached<Uint8Array<ArrayBuffer>>(`page ${c.req.url}`, PAGE_LIFETIME) : undefined;
   return bytes && new Response(bytes, { headers: PUBLIC_HTML });
 }
 
@@ -55,7 +50,7 @@ export function sendHtml(c: Context, page: Page, member: Member | null, refused:
   };
   const status: ContentfulStatusCode = refused ? ERROR_STATUS[refused.refused] : 200;
   const bytes = Buffer.concat(documentOf(page, member, new URL(c.req.url)));
-  if (isPublic) publicPages.set(c.req.url, bytes);
+  if (isPublic) putCached(`page ${c.req.url}`, bytes);
   return c.body(bytes, status, headers);
 }
 

@@ -5,7 +5,7 @@ import { accepted, noSuchItem } from "../../domain/errors.ts";
 import { type ItemRef, THE_POST, timeOf } from "../../domain/ids.ts";
 import { type FeedSort, inOrder, rising, type Window } from "../../domain/ranking.ts";
 import { SECOND, tickOf } from "../../domain/time.ts";
-import { wroteToAnyFeed } from "../../durable-objects/account-shard/recent-writes.ts";
+import { ANY_FEED } from "../../durable-objects/account-shard/recent-writes.ts";
 import { rankingObject } from "../../durable-objects/ranking/client.ts";
 import type { Caller } from "../caller.ts";
 import { type Place, readOrder, roundOf } from "../feeds/order.ts";
@@ -14,8 +14,8 @@ import { readFeed, readFront } from "../feeds/read.ts";
 import { headOf } from "../items/refs.ts";
 import { chargeLookups, limitingMisses } from "../lookups.ts";
 import { LIST_SIZES } from "../paging.ts";
+import { Reader } from "../read-cache.ts";
 import { bodyOf } from "../shared-page.ts";
-import { viewerOf } from "../viewer.ts";
 import { withFullText } from "./full-text.ts";
 import { readSlice, type Slice, type SliceRequest } from "./slice.ts";
 import { latestArrivals } from "./streams.ts";
@@ -70,11 +70,12 @@ async function downTo(
 
 /** The day's top posts, by how fast they got their effective score. */
 async function risingOrder(caller: Caller, named: Subreddits): Promise<ItemRef[]> {
-  const viewer = await viewerOf(caller, { subscriptionsVersion: 0 });
+  const reader = new Reader(caller, { subscriptionsVersion: 0 });
+  const [viewer, wrote] = [await reader.viewer, await reader.wrote()];
   const joined = viewer?.subscriptions?.names ?? [];
   const subreddits = named ?? (joined.length > 0 ? joined : [ALL]);
   const tick = tickOf(Date.now());
-  const isFresh = (): boolean => wroteToAnyFeed(viewer?.recent ?? []);
+  const isFresh = (): boolean => wrote(ANY_FEED);
   const top = await readOrder({ subreddits, sort: "top", window: "day", tick, isFresh }, null, RISING_CANDIDATES);
   const positions = top.map(({ key, id }) => ({ key: rising(key, tick * SECOND - timeOf(id)), id }));
   return positions.sort(inOrder).map(({ id }) => postRef(id));
@@ -82,12 +83,7 @@ async function risingOrder(caller: Caller, named: Subreddits): Promise<ItemRef[]
 
 /** Null when the anchor is not among the latest arrivals, as an imported post never is. */
 async function arrivalsAround(caller: Caller, subreddits: string[], anchor: Anchor): Promise<ItemRef[] | null> {
-  const arrivals = await latestArrivals(
-    caller,
-    subreddits,
-    "post",
-    wroteToAnyFeed((await viewerOf(caller))?.recent ?? []),
-  );
+  const arrivals = await latestArrivals(new Reader(caller), subreddits, "post");
   return arrivals.some(({ post }) => post === anchor.post) ? arrivals : null;
 }
 

@@ -1,25 +1,23 @@
-import { LRUCache } from "lru-cache";
 import type { CardView, PostView } from "../../domain/content.ts";
 import { type ItemRef, THE_POST } from "../../domain/ids.ts";
 import type { Caller } from "../caller.ts";
 import { type Item, readPageOfItems } from "../items/read-many.ts";
+import { peekCached, putCached } from "../read-cache.ts";
 import type { Slice } from "./slice.ts";
 
 /** Keyed by edit, so an entry is never stale. It is used only for a post that a feed has just shown as live. */
-const bodies = new LRUCache<string, string>({ maxSize: 2_000_000, sizeCalculation: (body) => 200 + 2 * body.length });
-
-const keyOf = ({ post_id, edited_at }: PostView): string => `${post_id} ${edited_at}`;
+const keyOf = ({ post_id, edited_at }: PostView): string => `body ${post_id} ${edited_at}`;
 
 const refOf = ({ post_id }: CardView): ItemRef => ({ post: Number(post_id), item: THE_POST });
 
 /** A feed's cards hold the start of a long body. The rest comes from the post, for as many as fit in a reply. */
 export async function withFullText(caller: Caller, cards: CardView[], next: Slice["next"]): Promise<Slice> {
-  const known = cards.map((card) => (card.body_truncated ? bodies.get(keyOf(card)) : card.body));
+  const known = cards.map((card) => (card.body_truncated ? peekCached<string>(keyOf(card), Infinity) : card.body));
   const unknown = cards.filter((_, i) => known[i] === undefined);
   const { kept, used } = await readPageOfItems({ ...caller, token: null }, unknown.map(refOf), {
     keep: ({ post }) => post,
   });
-  for (const post of kept) if (post.body !== null) bodies.set(keyOf(post), post.body);
+  for (const post of kept) if (post.body !== null) putCached(keyOf(post), post.body);
   const read = new Map(kept.map((post) => [post.post_id, post]));
   const fitting = used < unknown.length ? cards.slice(0, cards.indexOf(unknown[used] as CardView)) : cards;
   const items = fitting.flatMap((card, i): Item | [] => {

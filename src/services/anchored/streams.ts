@@ -3,38 +3,26 @@ import { type ItemRef, timeOf } from "../../domain/ids.ts";
 import { SECOND } from "../../domain/time.ts";
 import { shardOfAccount } from "../../durable-objects/account-shard/client.ts";
 import type { Viewer } from "../../durable-objects/account-shard/look.ts";
+import { ANY_FEED, ANY_THREAD } from "../../durable-objects/account-shard/recent-writes.ts";
 import type { ArrivalKind, ArrivalLog } from "../../durable-objects/ranking/arrivals.ts";
 import { rankingObject, RANKINGS_AT_ONCE } from "../../durable-objects/ranking/client.ts";
 import { communityOf } from "../../durable-objects/ranking/communities.ts";
-import { BriefCache } from "../../platform/brief-cache.ts";
 import { mapBounded } from "../../platform/concurrency.ts";
 import type { Caller } from "../caller.ts";
-import { nextTick } from "../feeds/runs.ts";
 import { chargeLookups, limitingMisses } from "../lookups.ts";
-import { viewerOf } from "../viewer.ts";
+import { Reader } from "../read-cache.ts";
 import { readSlice, type Slice, type SliceRequest } from "./slice.ts";
 
 const DEPTH = 1000;
 /** Longer than a shard takes to relay a comment to its ranking. */
 const RELAY_TIME = 4 * SECOND;
 
-const logs = new BriefCache<ArrivalLog>({
-  expiry: nextTick,
-  maxSize: 2_000_000,
-  sizeOf: ({ arrivals }) => 80 * arrivals.length,
-});
-
 /** What came to these subreddits lately, the last to be committed first. `subreddits` holds name keys. */
-export async function latestArrivals(
-  caller: Caller,
-  subreddits: string[],
-  kind: ArrivalKind,
-  isFresh: boolean,
-): Promise<ItemRef[]> {
+export async function latestArrivals(reader: Reader, subreddits: string[], kind: ArrivalKind): Promise<ItemRef[]> {
   const read = await mapBounded(subreddits, RANKINGS_AT_ONCE, async (subreddit) => {
-    if (subreddit !== ALL) await limitingMisses(caller, async () => communityOf(subreddit));
+    if (subreddit !== ALL) await limitingMisses(reader.caller, async () => communityOf(subreddit));
     const load = (): Promise<ArrivalLog> => rankingObject(subreddit).arrivals(kind);
-    return isFresh ? logs.reload(`${kind} ${subreddit}`, load) : logs.get(`${kind} ${subreddit}`, load);
+    return reader.read({ key: `arrivals ${kind} ${subreddit}`, scope: kind === "post" ? ANY_FEED : ANY_THREAD, load });
   });
   // Past the moment of the earliest read, one log could hold an item that a stream would skip for another's.
   const settled = read.length > 1 ? Math.min(...read.map(({ readAt }) => readAt)) : Infinity;
@@ -54,8 +42,8 @@ async function hurryOwnComments({ id }: Viewer, subreddits: string[]): Promise<v
 
 /** The newest comments of these subreddits. */
 export async function readCommentStream(caller: Caller, subreddits: string[], request: SliceRequest): Promise<Slice> {
-  const [viewer] = await Promise.all([viewerOf(caller), chargeLookups(caller, subreddits.length)]);
-  const wrote = viewer !== null && viewer.recent.length > 0;
-  if (wrote) await hurryOwnComments(viewer, subreddits);
-  return readSlice(caller, await latestArrivals(caller, subreddits, "comment", wrote), request, true);
+  const reader = new Reader(caller);
+  const [viewer, wrote] = await Promise.all([reader.viewer, reader.wrote(), chargeLookups(caller, subreddits.length)]);
+  if (viewer && wrote(ANY_THREAD)) await hurryOwnComments(viewer, subreddits);
+  return readSlice(caller, await latestArrivals(reader, subreddits, "comment"), request, true);
 }

@@ -2,13 +2,12 @@ import { ALL } from "../../domain/community.ts";
 import type { Listing } from "../../domain/content.ts";
 import { FEED_SORTS, type Window, WINDOWS } from "../../domain/ranking.ts";
 import { tickOf } from "../../domain/time.ts";
-import { feedScope, wroteTo, wroteToAnyFeed } from "../../durable-objects/account-shard/recent-writes.ts";
-import { BriefCache } from "../../platform/brief-cache.ts";
+import { ANY_FEED, feedScope } from "../../durable-objects/account-shard/recent-writes.ts";
 import { badCursor, cursorFormat } from "../../platform/cursors.ts";
 import { pageOf, type PageRequest } from "../paging.ts";
+import type { Query, Wrote } from "../read-cache.ts";
 import { SharedPage } from "../shared-page.ts";
 import { type Ordering, type Place, readOrder, roundOf } from "./order.ts";
-import { nextTick } from "./runs.ts";
 
 export const FRONT_SORTS = [...FEED_SORTS, "balanced"] as const;
 
@@ -37,11 +36,6 @@ interface Start extends Pick<Ordering, "sort" | "window" | "tick"> {
 
 // Clients hold cursors, so each field keeps its place.
 const format = cursorFormat("sort", "window", "tick", "spare", "round", "key", "id", "served");
-const pages = new BriefCache<SharedPage<Listing>>({
-  expiry: nextTick,
-  maxSize: 4_000_000,
-  sizeOf: (page) => page.size,
-});
 
 export const hasWindows = (sort: Ordering["sort"]): boolean => sort === "top" || sort === "controversial";
 
@@ -60,12 +54,11 @@ function startOf(scope: string, { sort, t, cursor, from }: FeedRequest): Start {
 async function buildPage(
   { scope, subreddits }: Source,
   request: FeedRequest,
-  recent: string[],
+  wrote: Wrote,
 ): Promise<SharedPage<Listing>> {
   const { after, served, ...order } = startOf(scope, request);
   const left = subreddits[0] === ALL ? ALL_DEPTH - served : Infinity;
-  const isFresh = (subreddit: string): boolean =>
-    subreddit === ALL ? wroteToAnyFeed(recent) : wroteTo(recent, feedScope(subreddit));
+  const isFresh = (subreddit: string): boolean => wrote(subreddit === ALL ? ANY_FEED : feedScope(subreddit));
   const count = Math.min(request.limit + 1, left);
   const entries = count > 0 ? await readOrder({ ...order, subreddits, isFresh }, after, count) : [];
   const [page, next] = pageOf(entries, request.limit, (last) =>
@@ -87,13 +80,8 @@ async function buildPage(
   );
 }
 
-/** A page that every viewer shares, unless `recent` says that this one has just written to a feed. */
-export function feedPage(
-  source: Source,
-  request: FeedRequest,
-  recent: string[] = [],
-): SharedPage<Listing> | Promise<SharedPage<Listing>> {
+/** The read cache's query for a page that every viewer shares. */
+export function feedPage(source: Source, request: FeedRequest): Query<SharedPage<Listing>> & { scope: string } {
   const key = `${source.key} ${request.sort} ${request.t} ${request.limit} ${request.from?.id} ${request.cursor ?? ""}`;
-  const build = (): Promise<SharedPage<Listing>> => buildPage(source, request, recent);
-  return wroteToAnyFeed(recent) ? pages.reload(key, build) : pages.get(key, build);
+  return { key, scope: ANY_FEED, isDerived: true, load: (_, wrote) => buildPage(source, request, wrote) };
 }

@@ -1,13 +1,12 @@
-import { LRUCache } from "lru-cache";
 import { ALL, nameKey } from "../../domain/community.ts";
 import type { Listing } from "../../domain/content.ts";
 import type { Viewer } from "../../durable-objects/account-shard/look.ts";
-import { wroteToAnyFeed } from "../../durable-objects/account-shard/recent-writes.ts";
+import { ANY_FEED } from "../../durable-objects/account-shard/recent-writes.ts";
 import { digest } from "../../platform/hashes.ts";
 import type { Caller } from "../caller.ts";
 import { limitingMisses } from "../lookups.ts";
-import type { Viewed } from "../shared-page.ts";
-import { viewerOf } from "../viewer.ts";
+import { peekCached, putCached, readCached, Reader } from "../read-cache.ts";
+import type { SharedPage, Viewed } from "../shared-page.ts";
 import { viewPage } from "../votes/own-votes.ts";
 import { type FeedRequest, feedPage, type Source } from "./pages.ts";
 
@@ -16,27 +15,6 @@ interface Front extends Source {
 }
 
 const EVERYONES_FRONT: Front = { scope: "front", key: "front:", subreddits: [ALL], version: 0 };
-
-/** Each token's subscriptions as last seen. The call that fetches the viewer's votes also checks their version. */
-const fronts = new LRUCache<string, Front>({
-  maxSize: 6_000_000,
-  sizeCalculation: (front) => 300 + 40 * front.subreddits.length,
-});
-
-async function view(
-  caller: Caller,
-  source: Source | Front,
-  request: FeedRequest,
-  recent?: string[],
-): Promise<Viewed<Listing> & { viewer: Viewer | null }> {
-  const page = await feedPage(source, request, recent);
-  if (caller.token === null) return { page, votes: [], viewer: null };
-  const viewer = await viewerOf(caller, {
-    posts: page.ids,
-    ...("version" in source && { subscriptionsVersion: source.version }),
-  });
-  return { ...(await viewPage(page, viewer)), viewer };
-}
 
 /** Distinct name keys in one order. `all` takes in any others. */
 export function subredditsNamed(names: string[]): string[] {
@@ -48,28 +26,26 @@ export function subredditsNamed(names: string[]): string[] {
 export async function readFeed(caller: Caller, names: string[], request: FeedRequest): Promise<Viewed<Listing>> {
   const subreddits = subredditsNamed(names);
   const scope = `feed:${subreddits.join("+")}`;
-  const source = { scope, key: scope, subreddits };
-  const viewed = await limitingMisses(caller, () => view(caller, source, request));
-  const recent = viewed.viewer?.recent ?? [];
-  return wroteToAnyFeed(recent) ? view(caller, source, request, recent) : viewed;
+  const query = feedPage({ scope, key: scope, subreddits }, request);
+  // With no page at hand to name the posts, the viewer's latest votes nearly always cover them.
+  const reader = new Reader(caller, { posts: peekCached<SharedPage<Listing>>(query.key)?.ids ?? "latest" });
+  return viewPage(reader, await limitingMisses(caller, async () => reader.read(query)));
 }
 
-function rememberFront(token: string, { version, names }: NonNullable<Viewer["subscriptions"]>): Front {
+function frontOf({ version, names }: NonNullable<Viewer["subscriptions"]>): Front {
   const joined = names.length > 0 && { key: `front:${digest(names.join())}`, subreddits: names };
-  const front = { ...EVERYONES_FRONT, ...joined, version };
-  fronts.set(token, front);
-  return front;
+  return { ...EVERYONES_FRONT, ...joined, version };
 }
 
 /** The caller's subscriptions together, or the whole site for someone who has none. */
 export async function readFront(caller: Caller, request: FeedRequest): Promise<Viewed<Listing>> {
-  const { token } = caller;
-  if (token === null) return view(caller, EVERYONES_FRONT, request);
-  const known = fronts.get(token);
-  const viewed = known && (await view(caller, known, request));
-  const viewer = viewed ? viewed.viewer : await viewerOf(caller, { subscriptionsVersion: 0 });
-  const recent = viewer?.recent ?? [];
-  if (viewed && !viewer?.subscriptions && !wroteToAnyFeed(recent)) return viewed;
-  const front = viewer?.subscriptions ? rememberFront(token, viewer.subscriptions) : (known ?? EVERYONES_FRONT);
-  return view(viewer ? caller : { ...caller, token: null }, front, request, recent);
+  // The subscriptions as last seen. The call that fetches the viewer's votes also checks their version.
+  const key = `subscriptions ${caller.token}`;
+  const known = peekCached<Front>(key, Infinity);
+  const page = known && (await readCached(feedPage(known, request)));
+  const reader = new Reader(caller, { posts: page?.ids ?? "latest", subscriptionsVersion: known?.version ?? 0 });
+  const [viewer, wrote] = [await reader.viewer, await reader.wrote()];
+  if (page && !viewer?.subscriptions && !wrote(ANY_FEED)) return viewPage(reader, page);
+  const front = viewer?.subscriptions ? putCached(key, frontOf(viewer.subscriptions)) : (known ?? EVERYONES_FRONT);
+  return viewPage(reader, await reader.read(feedPage(front, request)));
 }

@@ -1,13 +1,14 @@
 import type { CommentView, PostView, Tree } from "../../domain/content.ts";
 import { accepted, noSuchItem } from "../../domain/errors.ts";
 import { formatRef, type ItemRef, THE_POST } from "../../domain/ids.ts";
-import { SECOND } from "../../domain/time.ts";
 import { postObject } from "../../durable-objects/post/client.ts";
 import type { ItemViews } from "../../durable-objects/post/threads.ts";
 import { openPlace, sealPlace } from "../../durable-objects/post/tree-cursors.ts";
-import { BriefCache } from "../../platform/brief-cache.ts";
+import { communityOf } from "../../durable-objects/ranking/communities.ts";
 import { badCursor } from "../../platform/cursors.ts";
 import type { Caller } from "../caller.ts";
+import { limitingMisses } from "../lookups.ts";
+import { readCached, Reader } from "../read-cache.ts";
 import type { Viewed } from "../shared-page.ts";
 import { readSubreddit, type SubredditView } from "../subreddits/read.ts";
 import { viewerOf } from "../viewer.ts";
@@ -28,27 +29,28 @@ export interface Discussion {
 
 const anyone = (caller: Caller): Caller => ({ ...caller, token: null });
 
-export async function readDiscussion(caller: Caller, ref: ItemRef, request: ThreadRequest): Promise<Discussion> {
+/** `subreddit` is the one that the link names. It is nearly always the post's, so it is loaded alongside. */
+export async function readDiscussion(
+  caller: Caller,
+  subreddit: string,
+  ref: ItemRef,
+  request: ThreadRequest,
+): Promise<Discussion> {
   const isComment = ref.item !== THE_POST;
   // Another comment's token would show that comment's replies under this one.
   if (openPlace("tree", ref.post, request.sort, request.cursor).parent !== ref.item && request.cursor)
     throw badCursor();
   const start = { sort: request.sort ?? "best", parent: ref.item, after: null };
   const cursor = request.cursor ?? (isComment ? sealPlace("tree", ref.post, start) : undefined);
+  const reader = new Reader(caller, { thread: ref.post });
   const [post, focus, replies] = await Promise.all([
-    readPost(caller, ref.post),
-    isComment ? readComment(caller, ref) : null,
-    readTree(caller, ref.post, { ...request, cursor }),
+    readPost(caller, ref.post, reader),
+    isComment ? readComment(caller, ref, reader) : null,
+    readTree(caller, ref.post, { ...request, cursor }, reader),
+    limitingMisses(caller, async () => communityOf(subreddit)).catch(() => null),
   ]);
   return { post, focus, replies, community: await readSubreddit(anyone(caller), post.subreddit_id) };
 }
-
-const arrivals = new BriefCache<ItemViews>({
-  expiry: (loadedAt) => loadedAt + SECOND,
-  maxSize: 2_000_000,
-  sizeOf: ({ post, comments }) =>
-    [post, ...comments].reduce((sum, { body }) => sum + 1000 + 2 * (body?.length ?? 0), 0),
-});
 
 /** Some of a post's comments. Every reader of a live thread asks for the same ones at once, so they share one call. */
 export async function readArrivals(
@@ -59,7 +61,7 @@ export async function readArrivals(
   const load = async (): Promise<ItemViews> =>
     accepted((await postObject(postId).items(items, false)) ?? noSuchItem("post"));
   const [{ post, comments: found }, viewer] = await Promise.all([
-    arrivals.get(`${postId} ${items.join()}`, load),
+    readCached({ key: `comments ${postId} ${items.join()}`, load }),
     viewerOf(caller, { thread: postId, items }),
   ]);
   const personalise = await personaliser(viewer, items);

@@ -1,11 +1,16 @@
 import { subredditsBySize } from "../../db/subreddits.ts";
 import { type Community, nameKey, type Rule } from "../../domain/community.ts";
 import { isoTime } from "../../domain/content.ts";
-import { charterScope, wroteTo } from "../../durable-objects/account-shard/recent-writes.ts";
+import { accepted, asRefused, isRefused } from "../../domain/errors.ts";
+import { charterScope } from "../../durable-objects/account-shard/recent-writes.ts";
+import { RANKINGS_AT_ONCE } from "../../durable-objects/ranking/client.ts";
 import { communityOf, freshCommunity } from "../../durable-objects/ranking/communities.ts";
+import { mapBounded } from "../../platform/concurrency.ts";
 import { cursorFormat } from "../../platform/cursors.ts";
 import type { Caller } from "../caller.ts";
+import { chargeLookups, limitingMisses } from "../lookups.ts";
 import { pageOf, type PageRequest } from "../paging.ts";
+import { Reader } from "../read-cache.ts";
 import { viewerOf } from "../viewer.ts";
 
 export interface SubredditSummary {
@@ -41,12 +46,25 @@ export function subredditView(community: Community, subscribed: boolean): Subred
   };
 }
 
-export async function readSubreddit(caller: Caller, name: string): Promise<SubredditView> {
-  const viewer = await viewerOf(caller, { subscriptionsVersion: 0 });
-  const community = await (viewer && wroteTo(viewer.recent, charterScope(name))
-    ? freshCommunity(name)
-    : communityOf(name));
-  return subredditView(community, viewer?.subscriptions?.names.includes(nameKey(name)) ?? false);
+async function viewSubreddit(reader: Reader, name: string): Promise<SubredditView> {
+  const community = await reader.unlessWritten(charterScope(name), communityOf(name), () => freshCommunity(name));
+  return subredditView(community, (await reader.viewer)?.subscriptions?.names.includes(nameKey(name)) ?? false);
+}
+
+export const readSubreddit = (caller: Caller, name: string): Promise<SubredditView> =>
+  limitingMisses(caller, () => viewSubreddit(new Reader(caller, { subscriptionsVersion: 0 }), name));
+
+/** Null for a name that is null or unknown. An unknown one costs an object call and a query of D1. */
+export async function readSubreddits(caller: Caller, names: (string | null)[]): Promise<(SubredditView | null)[]> {
+  await chargeLookups(caller, 2 * names.filter((name) => name !== null).length);
+  let reader: Reader | undefined;
+  return mapBounded(names, RANKINGS_AT_ONCE, async (name) => {
+    if (name === null) return null;
+    const found = await viewSubreddit((reader ??= new Reader(caller, { subscriptionsVersion: 0 })), name).catch(
+      asRefused,
+    );
+    return isRefused(found) && found.refused === "no_such_subreddit" ? null : accepted(found);
+  });
 }
 
 const format = cursorFormat("key", "id");

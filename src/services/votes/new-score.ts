@@ -16,6 +16,6 @@ export async function voteForScore(caller: Caller, ref: ItemRef, value: VoteValu
   // The post may still count a vote that has aged out of the shard.
   const isFirst = previousAt === 0 && Date.now() - timeOf(timeIdOf(ref)) < voteRetention();
   // So a viral post is not called once per voter.
-  if (shared && isFirst) rememberOthersScore(account, ref, shared.view.score - previous);
+  if (shared && isFirst) return rememberOthersScore(account, ref, shared.view.score - previous) + value;
   return ((await othersScore(account, ref)) ?? 0) + value;
 }

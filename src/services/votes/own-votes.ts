@@ -6,8 +6,8 @@ import { SECOND } from "../../domain/time.ts";
 import type { VoteValue } from "../../domain/vote.ts";
 import type { Viewer } from "../../durable-objects/account-shard/look.ts";
 import { postObject, POSTS_AT_ONCE } from "../../durable-objects/post/client.ts";
-import { BriefCache } from "../../platform/brief-cache.ts";
 import { inTime, mapBounded } from "../../platform/concurrency.ts";
+import { putCached, readCached, type Reader } from "../read-cache.ts";
 import type { SharedPage, Viewed } from "../shared-page.ts";
 
 type Rescore = (id: number, shared: number) => number;
@@ -15,23 +15,16 @@ type Rescore = (id: number, shared: number) => number;
 /** Sets the viewer's vote and score on the item that the page calls `id`. */
 export type Personalise = <View extends { score: number; your_vote: VoteValue }>(id: number, view: View) => View;
 
-const othersScores = new BriefCache<number | null>({
-  expiry: (loadedAt) => loadedAt + SECOND,
-  maxSize: 1_000_000,
-  sizeOf: () => 0,
-});
-
-const keyOf = (account: number, { post, item }: ItemRef): string => `${account} ${post} ${item}`;
+const keyOf = (account: number, { post, item }: ItemRef): string => `others ${account} ${post} ${item}`;
 
 /** The score without this account's vote. Changing that vote cannot make it stale. */
 export async function othersScore(account: number, ref: ItemRef): Promise<number | null> {
-  return othersScores.get(keyOf(account, ref), () => postObject(ref.post).scoreWithout(ref.item, account));
+  return readCached({ key: keyOf(account, ref), load: () => postObject(ref.post).scoreWithout(ref.item, account) });
 }
 
 /** Saves a call to the post, when a score is known to hold no vote of this account's. */
-export function rememberOthersScore(account: number, ref: ItemRef, score: number): void {
-  othersScores.set(keyOf(account, ref), score, Date.now());
-}
+export const rememberOthersScore = (account: number, ref: ItemRef, score: number): number =>
+  putCached(keyOf(account, ref), score);
 
 /** Null if the viewer has no unsettled vote among `ids`, which costs no call. */
 async function rescoreFor({ id: account, unsettled }: Viewer, ids: number[]): Promise<Rescore | null> {
@@ -50,7 +43,8 @@ async function rescoreFor({ id: account, unsettled }: Viewer, ids: number[]): Pr
 }
 
 /** A shared page as this viewer sees it. */
-export async function viewPage<Body>(page: SharedPage<Body>, viewer: Viewer | null): Promise<Viewed<Body>> {
+export async function viewPage<Body>(reader: Reader, page: SharedPage<Body>): Promise<Viewed<Body>> {
+  const viewer = await reader.viewerFor(page.ids);
   const rescore = viewer?.unsettled.length ? await rescoreFor(viewer, page.ids) : null;
   return { page: rescore ? page.withScores(rescore) : page, votes: viewer?.votes ?? [], viewer };
 }
