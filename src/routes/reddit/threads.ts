@@ -6,7 +6,7 @@ import { COMMENT_SORTS } from "../../domain/ranking.ts";
 import { formatRange, MAX_LISTED, MAX_RANGES, parseRange } from "../../domain/reply-ranges.ts";
 import type { Hidden } from "../../durable-objects/post/expand.ts";
 import { resolveLink } from "../../services/import/resolve.ts";
-import { type ExpandedThread, expandThread } from "../../services/items/expand.ts";
+import { type ExpandedThread, expandThread } from "../../services/reddit/expand.ts";
 import { TREE_SIZES } from "../../services/paging.ts";
 import { form, send } from "./replies.ts";
 import { anyLimit, blankable, CommaList, fieldsOf, readerOf, siteOf } from "./request.ts";

@@ -7,7 +7,7 @@ import { digest } from "../../platform/hashes.ts";
 import type { Caller } from "../caller.ts";
 import { Reader } from "../read-cache.ts";
 import { personaliser } from "../votes/own-votes.ts";
-import { readPost } from "./read.ts";
+import { readPost } from "../items/read.ts";
 
 export interface ExpandedThread extends Omit<Expansion, "items"> {
   post: PostView;
