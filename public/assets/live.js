@@ -89,6 +89,7 @@ class Thread {
     );
     for (const [id, parent] of problem ? [] : wanted) {
       const [item, fresh, list] = [itemOf(id), itemOf(id, page), repliesTo(parent)];
+      if (!fresh) continue;
       if (item) revise(item, fresh);
       else {
         fresh.classList.add("fresh");

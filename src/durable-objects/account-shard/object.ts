@@ -220,6 +220,8 @@ export class AccountShard extends DurableObject<Env> {
   }
 
   override alarm(): Promise<void> {
+    // Votes that were held up stay unsettled for a moment after this has delivered them.
+    this.#store.recentWrites.unsettledSince(this.#store.outbox.oldestPendingAt ?? Infinity, Date.now());
     return this.#store.outbox.run(this.#handlers);
   }
 

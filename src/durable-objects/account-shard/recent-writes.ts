@@ -1,6 +1,8 @@
 import { LRUCache } from "lru-cache";
 import { nameKey } from "../../domain/community.ts";
 import { SECOND } from "../../domain/time.ts";
+import { Fact } from "../shared/fact.ts";
+import type { Sql } from "../shared/sql.ts";
 
 /** Longer than any cache that could hide a write. */
 const RECENT = 4 * SECOND;
@@ -22,12 +24,22 @@ export const wroteTo = (recent: string[], scope: string): boolean =>
     (written) => written === EVERYTHING || (scope.endsWith(":") ? written.startsWith(scope) : written === scope),
   );
 
-/** What each account changed in the last seconds. It lives in memory, so a shard that has just woken assumes the worst. */
+/**
+ * What each account changed in the last seconds. It lives in memory, and only the time until which any of it matters is
+ * stored. So a shard that wakes from sleep has forgotten nothing, and one that crashed among writes assumes the worst.
+ */
 export class RecentWrites {
-  readonly #wokeAt = Date.now();
+  readonly #mattersUntil: Fact<number>;
+  readonly #forgottenUntil: number;
   readonly #writes = new LRUCache<number, Map<string, number>>({ max: 10_000 });
   /** The oldest overdue write that was seen waiting since `from`, and in the period before that. */
   #overdue = { from: 0, since: Infinity, before: Infinity };
+
+  constructor(sql: Sql) {
+    this.#mattersUntil = new Fact(sql, "recent_writes_until", () => 0);
+    // A shard that is being restored cannot be read yet.
+    this.#forgottenUntil = sql.version > 0 ? Math.min(this.#mattersUntil.value, Date.now() + RECENT) : 0;
+  }
 
   /** Votes cast from the returned time on may be missing from a cached score. Earlier ones are in every copy. */
   unsettledSince(oldestPendingAt: number, now: number): number {
@@ -36,7 +48,10 @@ export class RecentWrites {
     return Math.min(now - DELIVERY - CACHED, this.#overdue.since, this.#overdue.before);
   }
 
+  /** Call inside a transaction. */
   note(account: number, scopes: string[], now: number): void {
+    // Storing a later time than is needed makes this one row in four seconds at most. Sleep takes ten.
+    if (scopes.length > 0 && this.#mattersUntil.value < now + RECENT) this.#mattersUntil.save(now + 2 * RECENT);
     const writes = this.#writes.get(account) ?? new Map<string, number>();
     for (const [scope, at] of writes) if (now - at > RECENT) writes.delete(scope);
     for (const scope of scopes) writes.set(scope, now);
@@ -44,7 +59,7 @@ export class RecentWrites {
   }
 
   of(account: number, now: number): string[] {
-    if (now - this.#wokeAt <= RECENT) return [EVERYTHING];
+    if (now <= this.#forgottenUntil) return [EVERYTHING];
     const writes = this.#writes.peek(account);
     return writes ? [...writes].flatMap(([scope, at]) => (now - at <= RECENT ? [scope] : [])) : [];
   }

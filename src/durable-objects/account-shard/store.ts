@@ -30,7 +30,7 @@ export class ShardStore {
   readonly writings: Writings;
   readonly throttles: Throttles;
   readonly checks = new CheckPacer();
-  readonly recentWrites = new RecentWrites();
+  readonly recentWrites: RecentWrites;
   readonly #lastIds: Fact<Record<Minted, number>>;
   #minted = false;
 
@@ -43,6 +43,7 @@ export class ShardStore {
     this.votes = new Votes(sql);
     this.writings = new Writings(sql);
     this.throttles = new Throttles(sql);
+    this.recentWrites = new RecentWrites(sql);
     this.#lastIds = new Fact(sql, "last_ids", () => ({ account: 0, post: 0, comment: 0 }));
   }
 
