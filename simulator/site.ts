@@ -2,7 +2,12 @@ import TinyQueue from "tinyqueue";
 import { findBursts } from "../src/domain/integrity/burst.ts";
 import type { Finding, Rulings } from "../src/domain/integrity/cases.ts";
 import { growthOf, isDue, withFinding, type Checked, type CheckKind } from "../src/domain/integrity/checks.ts";
-import { sampleTraffic, USUAL_SAMPLES, usualTraffic, type Usual } from "../src/domain/integrity/climate.ts";
+import {
+  sampleTraffic,
+  USUAL_SAMPLES,
+  usualTraffic,
+  type TrafficBaseline,
+} from "../src/domain/integrity/traffic-baseline.ts";
 import { countVote, faceValue, voterCount, type Tally } from "../src/domain/integrity/tally.ts";
 import {
   candidatesOf,
@@ -10,11 +15,17 @@ import {
   overlapsOf,
   SAMPLED_VOTERS,
   SAMPLED_VOTES,
-  type Outing,
+  type PastVote,
 } from "../src/domain/integrity/lockstep.ts";
 import { replay } from "../src/domain/integrity/replay.ts";
 import { scoreOf, type Score } from "../src/domain/integrity/score.ts";
-import { isRegular, stampVote, type Origin, type Place, type Voter } from "../src/domain/integrity/standing.ts";
+import {
+  isRegular,
+  snapshotVoter,
+  type Origin,
+  type Place,
+  type VoterProfile,
+} from "../src/domain/integrity/standing.ts";
 import { dayOf, SECOND } from "../src/domain/time.ts";
 import type { Vote } from "../src/domain/vote.ts";
 
@@ -55,7 +66,7 @@ export interface Post {
 interface Activity {
   karma: number;
   days: { day: number; subreddit: string }[];
-  outings: Outing[];
+  pastVotes: PastVote[];
 }
 
 interface Check {
@@ -79,7 +90,7 @@ export class Site {
   readonly #regulars: Map<string, Set<number>>;
   readonly #newest: Map<string, string[]>;
   readonly #checks: TinyQueue<Check>;
-  readonly #usual = new Map<string, { at: number; usual: Usual }>();
+  readonly #usual = new Map<string, { at: number; usual: TrafficBaseline }>();
   /** A fork shares its parent's posts until it changes them. */
   readonly #owned = new Set<Post>();
 
@@ -100,7 +111,7 @@ export class Site {
     return { siteSince: this.#since, regulars: this.#regulars.get(subreddit)?.size ?? 0 };
   }
 
-  voter(who: Person, subreddit: string, now: number): Voter {
+  profile(who: Person, subreddit: string, now: number): VoterProfile {
     const { karma, days } = this.#activityOf(who.id);
     const earlier = days.filter(({ day }) => day < dayOf(now));
     const joined = who.joined.get(subreddit) ?? Infinity;
@@ -119,21 +130,21 @@ export class Site {
   tap({ at, who, post: plan, value }: Tap): void {
     this.advance(at);
     const { subreddit } = plan;
-    const [voter, place] = [this.voter(who, subreddit, at), this.place(subreddit)];
-    if (isRegular(voter, place, at)) {
+    const [profile, place] = [this.profile(who, subreddit, at), this.place(subreddit)];
+    if (isRegular(profile, place, at)) {
       this.#regulars.set(subreddit, (this.#regulars.get(subreddit) ?? new Set<number>()).add(who.id));
     }
-    const { karma, days, outings } = this.#activityOf(who.id);
+    const { karma, days, pastVotes } = this.#activityOf(who.id);
     const visited = days.some((visit) => visit.day === dayOf(at) && visit.subreddit === subreddit);
     this.#activity.set(who.id, {
       karma,
       days: visited ? days : [...days, { day: dayOf(at), subreddit }],
-      outings: [...outings.slice(1 - SAMPLED_VOTES), { key: `${plan.id} ${value}`, thread: plan.id }],
+      pastVotes: [...pastVotes.slice(1 - SAMPLED_VOTES), { key: `${plan.id} ${value}`, thread: plan.id }],
     });
 
     const post = this.#edit(plan);
-    const stamp = stampVote(voter, who.origin, place, at);
-    const vote: Vote = { account: who.id, seq: 1, value, at, voided: false, stamp };
+    const voter = snapshotVoter(profile, who.origin, place, at);
+    const vote: Vote = { account: who.id, seq: 1, value, at, voided: false, voter };
     const before = this.score(plan).karma;
     post.log.push(vote);
     countVote(post.tally, undefined, vote, post.rulings);
@@ -182,7 +193,7 @@ export class Site {
   }
 
   #activityOf(account: number): Activity {
-    return this.#activity.get(account) ?? { karma: 0, days: [], outings: [] };
+    return this.#activity.get(account) ?? { karma: 0, days: [], pastVotes: [] };
   }
 
   #edit(plan: PostPlan): Post {
@@ -198,7 +209,7 @@ export class Site {
     return post;
   }
 
-  #usualIn(subreddit: string): Usual {
+  #usualIn(subreddit: string): TrafficBaseline {
     const known = this.#usual.get(subreddit);
     if (known && Math.abs(this.now - known.at) < 5 * SECOND) return known.usual;
     const samples = (this.#newest.get(subreddit) ?? []).map((id) => sampleTraffic(this.post(id).tally.traffic));
@@ -234,7 +245,7 @@ export class Site {
   #checkLockstep(post: Post): void {
     const histories = post.log.slice(-SAMPLED_VOTERS).map(({ account }) => ({
       account,
-      outings: this.#activityOf(account).outings.filter(({ thread }) => thread !== post.plan.id),
+      pastVotes: this.#activityOf(account).pastVotes.filter(({ thread }) => thread !== post.plan.id),
     }));
     const overlaps = overlapsOf(histories);
     const crowds = candidatesOf(overlaps).map(({ key, thread }): [string, number] => {

@@ -1,4 +1,4 @@
-import { stampVote, type Standing } from "../src/domain/integrity/standing.ts";
+import { snapshotVoter, type Standing } from "../src/domain/integrity/standing.ts";
 import { DAY, HOUR } from "../src/domain/time.ts";
 import { Dice } from "./dice.ts";
 import { Site, type Person, type PostPlan, type Tap } from "./site.ts";
@@ -70,7 +70,8 @@ export class World {
   withStanding(dice: Dice, standing: Standing, count: number): Resident[] {
     const matches = (who: Person): boolean =>
       who.createdAt < START &&
-      stampVote(this.site.voter(who, HOME, START), who.origin, this.site.place(HOME), START).standing === standing;
+      snapshotVoter(this.site.profile(who, HOME, START), who.origin, this.site.place(HOME), START).standing ===
+        standing;
     return dice.draw(this.residents.filter(matches), count, (who) => who.zeal);
   }
 

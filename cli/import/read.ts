@@ -10,7 +10,7 @@ import type { Run } from "./run.ts";
 
 const LINES_PER_SAVE = 50_000;
 /** A file is no dump if this many lines pass before its first row. */
-const PATIENCE = 1000;
+const TIMEOUT_MS = 1000;
 const NOT_ROWS: Skip[] = ["not_json", "not_utf8", "line_too_long", "not_a_row"];
 
 const noDump = (reason: Skip): Error =>
@@ -45,7 +45,7 @@ async function readFile(run: Run, { name, size }: Run["files"][number], progress
         if (chosen.has(key) && !state.found.includes(key)) state.found.push(key);
       }
     }
-    if (firstFault && state.usableRows === 0 && number > PATIENCE) break;
+    if (firstFault && state.usableRows === 0 && number > TIMEOUT_MS) break;
     if (number - savedAt >= LINES_PER_SAVE) {
       staging.save(state);
       savedAt = number;

@@ -2,7 +2,7 @@ import { type SQL, sql } from "drizzle-orm";
 import { drizzle, type DrizzleD1Database } from "drizzle-orm/d1";
 import { Refusal, unavailable } from "../domain/errors.ts";
 import { env } from "../env.ts";
-import { inTime } from "../platform/concurrency.ts";
+import { withTimeout } from "../platform/concurrency.ts";
 import { logFailure } from "../platform/log.ts";
 import { Connection } from "./connection.ts";
 
@@ -25,7 +25,7 @@ async function run<Result>(work: Work<Result>, database: number, idempotent: boo
     const bound = binding(database);
     if (!bound) throw new Error(`DB_${database} holds data but is not bound`);
     const db = drizzle(new Connection(bound, idempotent) as unknown as D1Database) as unknown as Database;
-    return await inTime(Promise.resolve(work(db)), "the database");
+    return await withTimeout(Promise.resolve(work(db)), "the database");
   } catch (error) {
     if (error instanceof Refusal) throw error;
     logFailure("database_failed", error, { database });

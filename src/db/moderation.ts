@@ -5,7 +5,7 @@ import { beingDeleted, writeIf } from "./conditions.ts";
 import { idempotentWrite, query } from "./connect.ts";
 import { type OutboxRow, outboxRow } from "./outbox.ts";
 import { bans, outbox, moderators, subreddits, usernames } from "./schema.ts";
-import { type CharterChanges, reviseCharter } from "./subreddits.ts";
+import { type SettingsChanges, reviseSettings } from "./subreddits.ts";
 
 // Each write repeats, as its condition, the rules of domain/permissions.ts that a concurrent write could break. It gives
 // null if the condition no longer holds.
@@ -22,11 +22,11 @@ const moderates = ({ role, id }: Actor, subreddit: string): SQL =>
 export function saveSettings(
   by: Actor,
   name: string,
-  changes: CharterChanges,
-  expected: CharterChanges,
+  changes: SettingsChanges,
+  expected: SettingsChanges,
 ): Promise<OutboxRow | null> {
-  const same = Object.entries(expected).map(([key, value]) => eq(subreddits[key as keyof CharterChanges], value));
-  return reviseCharter(name, changes, sql.join([moderates(by, nameKey(name)), ...same], sql` AND `));
+  const same = Object.entries(expected).map(([key, value]) => eq(subreddits[key as keyof SettingsChanges], value));
+  return reviseSettings(name, changes, sql.join([moderates(by, nameKey(name)), ...same], sql` AND `));
 }
 
 export function addModerator(by: Actor, name: string, accountId: number): Promise<OutboxRow | null> {
@@ -36,7 +36,7 @@ export function addModerator(by: Actor, name: string, accountId: number): Promis
     AND NOT EXISTS (SELECT 1 FROM ${bans} WHERE subreddit = ${subreddit} AND account_id = ${accountId} AND active)`;
   // Later than every sitting moderator, even if the clock has not moved.
   const since = sql`(SELECT max(${Date.now()}, coalesce(max(since), 0) + 1) FROM ${moderators} WHERE subreddit = ${subreddit})`;
-  return reviseCharter(name, {}, allowed, (db) => [
+  return reviseSettings(name, {}, allowed, (db) => [
     db.insert(moderators).values({ subreddit, accountId, since }).onConflictDoNothing(),
   ]);
 }
@@ -47,7 +47,7 @@ export function removeModerator(by: Actor, name: string, accountId: number): Pro
     by.role === "operator"
       ? sql`true`
       : sql`${appointedAt(subreddit, by.id)} <= ${appointedAt(subreddit, accountId)} AND ${teamSize(subreddit)} > 1`;
-  return reviseCharter(name, {}, allowed, (db) => [
+  return reviseSettings(name, {}, allowed, (db) => [
     db.delete(moderators).where(and(eq(moderators.subreddit, subreddit), eq(moderators.accountId, accountId))),
   ]);
 }

@@ -1,6 +1,6 @@
 import { and, asc, desc, eq, inArray, lte, type SQL, sql } from "drizzle-orm";
 import type { BatchItem } from "drizzle-orm/batch";
-import { type Charter, nameKey } from "../domain/community.ts";
+import { type SubredditSettings, nameKey } from "../domain/community.ts";
 import { Refusal } from "../domain/errors.ts";
 import type { Position } from "../domain/ranking.ts";
 import { beingDeleted, failedPrecondition, precondition, writeIf } from "./conditions.ts";
@@ -9,9 +9,9 @@ import { type OutboxRow, outboxRow } from "./outbox.ts";
 import { outbox, moderators, subreddits, usernames } from "./schema.ts";
 
 export type SubredditRow = typeof subreddits.$inferSelect;
-export type CharterChanges = Partial<Pick<Charter, "description" | "rules" | "posting" | "packs">>;
+export type SettingsChanges = Partial<Pick<SubredditSettings, "description" | "rules" | "posting" | "packs">>;
 
-export async function readCharter(name: string): Promise<Charter | null> {
+export async function readSubredditSettings(name: string): Promise<SubredditSettings | null> {
   const key = nameKey(name);
   const [[row], team] = await query((db) =>
     db.batch([
@@ -63,10 +63,10 @@ export function insertSubreddit(
   });
 }
 
-/** If `condition` holds, raises the charter's version in one transaction with the change and the statements alongside. */
-export async function reviseCharter(
+/** If `condition` holds, raises the settings's version in one transaction with the change and the statements alongside. */
+export async function reviseSettings(
   name: string,
-  changes: CharterChanges,
+  changes: SettingsChanges,
   condition: SQL,
   alongside: (db: Database) => BatchItem<"sqlite">[] = () => [],
 ): Promise<OutboxRow | null> {

@@ -1,4 +1,4 @@
-import type { Usual } from "./integrity/climate.ts";
+import type { TrafficBaseline } from "./integrity/traffic-baseline.ts";
 
 /** The site-wide ranking. No subreddit may take its name. */
 export const ALL = "all";
@@ -10,7 +10,7 @@ export interface Rule {
 }
 
 /** What D1 owns about a subreddit. Its ranking keeps a copy. */
-export interface Charter {
+export interface SubredditSettings {
   name: string;
   description: string;
   rules: Rule[];
@@ -24,14 +24,14 @@ export interface Charter {
   version: number;
 }
 
-export interface Community extends Charter {
+export interface Community extends SubredditSettings {
   subscribers: number;
   regulars: number;
-  usual: Usual;
-  /** The latest `guard` of each post whose restrictions changed in the last two minutes. */
-  guards: Record<number, number>;
-  /** Changes up to this time may have been left out of `guards`, for want of room. */
-  guardsSince: number;
+  usual: TrafficBaseline;
+  /** The latest `moderation version` of each post whose restrictions changed in the last two minutes. */
+  moderationVersions: Record<number, number>;
+  /** Changes up to this time may have been left out of `moderation versions`, for want of room. */
+  moderatedSince: number;
 }
 
 /** Names are compared, and objects named, in this form. */

@@ -53,12 +53,12 @@ export function isRefused(outcome: unknown): outcome is Refused {
 }
 
 /** Throws a refusal, and passes anything else through. */
-export function accepted<T>(outcome: T | Refused): T {
+export function unwrap<T>(outcome: T | Refused): T {
   if (isRefused(outcome)) throw new Refusal(outcome.refused, outcome.message, outcome);
   return outcome;
 }
 
-/** The reverse of `accepted`, for a `catch`. */
+/** The reverse of `unwrap`, for a `catch`. */
 export function asRefused(error: unknown): Refused {
   if (error instanceof Refusal) return error.value;
   throw error;

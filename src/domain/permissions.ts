@@ -1,4 +1,4 @@
-import type { Charter } from "./community.ts";
+import type { SubredditSettings } from "./community.ts";
 import type { ItemState } from "./content.ts";
 import { BAD_TOKEN, refuse, type Refused } from "./errors.ts";
 import { MAX_DEPTH } from "./text.ts";
@@ -20,7 +20,7 @@ export type AccountActor = Actor & { id: number };
 export const ANONYMOUS: Actor = { role: "anonymous", id: null, banned: false };
 export const OPERATOR: Actor = { role: "operator", id: null, banned: false };
 
-type Team = Pick<Charter, "moderators">;
+type Team = Pick<SubredditSettings, "moderators">;
 
 /** A place among the moderators, from 0 for the longest-serving, or -1. */
 export const seniorityOf = ({ moderators }: Team, id: number | null): number =>
@@ -40,30 +40,30 @@ export const maySeeRemoved = (actor: Actor, authorId: number | null): boolean =>
 /** Anyone can found a subreddit, so its moderators are not told who voted. */
 export const maySeeVoters = ({ role }: Actor): boolean => role === "operator";
 
-export interface ItemHead {
+export interface ItemStatus {
   state: ItemState;
   locked: boolean;
 }
 
-export interface CommentHead extends ItemHead {
+export interface CommentStatus extends ItemStatus {
   depth: number;
 }
 
 interface InSubreddit {
-  community: Pick<Charter, "name">;
+  community: Pick<SubredditSettings, "name">;
 }
 
 /** A post, or one of its comments. */
 export interface OnItem extends InSubreddit {
-  post: ItemHead;
-  comment: CommentHead | null;
+  post: ItemStatus;
+  comment: CommentStatus | null;
 }
 
 /** An item as its post knows it. `takenDown` says that the operator removed it. */
 type OnOwnedItem = OnItem & { authorId: number | null; takenDown: boolean };
 
 interface OnAccount {
-  community: Charter;
+  community: SubredditSettings;
   account: { id: number; username: string; banned?: boolean };
 }
 
@@ -72,7 +72,7 @@ interface Subjects extends Record<"edit" | "delete" | "remove" | "restore" | "lo
   manageAccount: object;
   subscribe: object;
   createSubreddit: object;
-  post: { community: Charter; joined: boolean };
+  post: { community: SubredditSettings; joined: boolean };
   vote: OnItem;
   reply: OnItem;
   /** Read cases and bans, lift a ban, or change the settings. */
@@ -107,7 +107,7 @@ const mayPostThere: Rule<Subjects["post"]> = (_, { community, joined }) =>
   !joined &&
   refuse("not_a_member", `subscribe to r/${community.name} before posting there`);
 
-const gone = (kind: string, { state }: ItemHead): Refused | false =>
+const gone = (kind: string, { state }: ItemStatus): Refused | false =>
   state !== "live" && refuse("item_gone", `the ${kind} was ${state}`, { field: kind });
 
 const isLive: Rule<OnItem> = (_, item) => gone(kindOf(item), item.comment ?? item.post);
@@ -119,8 +119,8 @@ const openToActor: Rule<OnItem> = (actor, item) => !moderates(actor) && notLocke
 
 /** A moderator may answer what was removed, to say why. */
 const takesReplies: Rule<OnItem> = (actor, { post, comment }) => {
-  const closed = (kind: string, head: ItemHead | null): Refused | false =>
-    head !== null && !(head.state === "removed" && moderates(actor)) && gone(kind, head);
+  const closed = (kind: string, status: ItemStatus | null): Refused | false =>
+    status !== null && !(status.state === "removed" && moderates(actor)) && gone(kind, status);
   return closed("comment", comment) || closed("post", post);
 };
 

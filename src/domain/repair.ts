@@ -1,6 +1,6 @@
 import { z } from "zod";
 import type { Rulings } from "./integrity/cases.ts";
-import type { Flush, KarmaUpdate } from "./letters.ts";
+import type { PostSnapshot, KarmaUpdate } from "./messages.ts";
 import type { Vote } from "./vote.ts";
 
 /** Each kind of finding, with its heading in a report. */
@@ -69,7 +69,7 @@ export const pageSize = (size: number, { again }: VerifyOptions): number => (aga
 export const STREAM_LENGTH = 1000;
 
 export type VoteKey = Record<"account" | "post" | "item", number>;
-export type LoggedVote = VoteKey & Omit<Vote, "voided" | "stamp"> & { subreddit: string; stamp: string };
+export type LoggedVote = VoteKey & Omit<Vote, "voided" | "voter"> & { subreddit: string; voter: string };
 export type Authorship = KarmaUpdate & { subreddit: string };
 
 /** A shard's votes continue after (`post`, `item`, `account`), among the accounts above `above` and up to `upTo`. */
@@ -81,7 +81,7 @@ export type AuditCursor = Record<"item" | "voteItem" | "voter", number>;
 export const FIRST_AUDIT: AuditCursor = { item: -1, voteItem: 0, voter: 0 };
 
 /** One page of a post: what is wrong inside it, and what its copies elsewhere should hold. */
-export interface Audit extends Pick<Flush, "subreddit" | "version"> {
+export interface Audit extends Pick<PostSnapshot, "subreddit" | "version"> {
   post: number;
   isFirst: boolean;
   findings: Finding[];

@@ -1,4 +1,4 @@
-import type { Stamp } from "./integrity/standing.ts";
+import type { VoterSnapshot } from "./integrity/standing.ts";
 
 export type VoteValue = -1 | 0 | 1;
 
@@ -12,5 +12,5 @@ export interface Vote {
   at: number;
   /** The operator has voided this account's votes. */
   voided: boolean;
-  stamp: Stamp;
+  voter: VoterSnapshot;
 }

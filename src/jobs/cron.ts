@@ -23,13 +23,13 @@ async function pruneWindows(): Promise<void> {
   if (site?.refill) await refillSite(site.refill, site.floors);
 }
 
-async function tidyShards(): Promise<void> {
-  await mapBounded(await listShards(), 8, (shard) => shardObject(shard).tidy().catch(carryOn));
+async function purgeShards(): Promise<void> {
+  await mapBounded(await listShards(), 8, (shard) => shardObject(shard).purge().catch(carryOn));
 }
 
 /** Runs once a minute. One job's failure does not stop the others. */
 export async function runCron(): Promise<void> {
-  const jobs = [pruneWindows, tidyShards, resendLostJobs, wakeWatchedObjects];
+  const jobs = [pruneWindows, purgeShards, resendLostJobs, wakeWatchedObjects];
   await Promise.all(
     jobs.map((job) => job().catch((error: unknown) => logFailure("cron_failed", error, { job: job.name }))),
   );

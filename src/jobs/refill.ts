@@ -31,8 +31,8 @@ export async function refillSite(refill: Refill, floors: Floors | null): Promise
       offers++;
       try {
         const offer = await rankingObject(subreddit).offer(before, { floors, held: refill.held });
-        if (offer.flushes.length > 0) await rankingObject(ALL).apply(offer.flushes, null);
-        posts += offer.flushes.length;
+        if (offer.snapshots.length > 0) await rankingObject(ALL).apply(offer.snapshots, null);
+        posts += offer.snapshots.length;
         if (offer.before !== null) pending.push([subreddit, offer.before]);
       } catch {
         // The call has logged its failure, and the next run tries again.

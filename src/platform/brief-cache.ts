@@ -1,6 +1,6 @@
 import { waitUntil } from "cloudflare:workers";
 import { LRUCache } from "lru-cache";
-import { inTime } from "./concurrency.ts";
+import { withTimeout } from "./concurrency.ts";
 
 interface Options<Value> {
   /** When a value expires, given when its load began. */
@@ -33,7 +33,7 @@ export class BriefCache<Value> {
     const held = this.peek(key, expiry);
     if (held !== undefined) return held;
     const loading = this.#loading.get(key);
-    return loading && expiry(loading.at) > Date.now() ? inTime(loading.promise, "a read") : this.reload(key, load);
+    return loading && expiry(loading.at) > Date.now() ? withTimeout(loading.promise, "a read") : this.reload(key, load);
   }
 
   /** Loads afresh, for a reader who must see a write of their own. */

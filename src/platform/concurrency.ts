@@ -1,19 +1,19 @@
 import { unavailable } from "../domain/errors.ts";
 import { SECOND } from "../domain/time.ts";
 
-export const PATIENCE = 10 * SECOND;
+export const TIMEOUT_MS = 10 * SECOND;
 /** For a call that shares a batch with calls to other parts, which must not wait long for one that hangs. */
-export const SHORT_PATIENCE = 2 * SECOND;
+export const SHORT_TIMEOUT_MS = 2 * SECOND;
 /** The same where giving up refuses a request, which still leaves the rest of its batch time to be answered. */
-export const LOOKUP_PATIENCE = 4 * SECOND;
+export const LOOKUP_TIMEOUT_MS = 4 * SECOND;
 
 /**
  * Gives up on a call that hangs. A request that waits on another request's call needs this timer in any case:
  * with no I/O of its own, the runtime would cancel it as hung.
  */
-export function inTime<T>(call: Promise<T>, part: string, patience = PATIENCE): Promise<T> {
+export function withTimeout<T>(call: Promise<T>, part: string, timeoutMs = TIMEOUT_MS): Promise<T> {
   return new Promise((resolve, reject) => {
-    const timer = setTimeout(() => reject(unavailable(part)), patience);
+    const timer = setTimeout(() => reject(unavailable(part)), timeoutMs);
     call.finally(() => clearTimeout(timer)).then(resolve, reject);
   });
 }

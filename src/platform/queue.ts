@@ -1,7 +1,7 @@
 import type { Job } from "../domain/jobs.ts";
 import { SECOND } from "../domain/time.ts";
 import { env } from "../env.ts";
-import { chunks, inTime } from "./concurrency.ts";
+import { chunks, withTimeout } from "./concurrency.ts";
 import { logFailure } from "./log.ts";
 import { usage } from "./usage.ts";
 
@@ -21,7 +21,7 @@ export async function sendToQueue(rows: { id: string; job: Job; dueAt: number }[
   }));
   try {
     for (const some of chunks(messages, MESSAGES_PER_SEND)) {
-      await inTime(queueFor(lane).sendBatch(some), "the queue", SECOND);
+      await withTimeout(queueFor(lane).sendBatch(some), "the queue", SECOND);
       usage.queueMessages += some.length;
     }
     return true;

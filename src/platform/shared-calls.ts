@@ -8,7 +8,7 @@ const CROWD = 8;
 /** The longest that a batch waits for the call ahead of it, in milliseconds. */
 const MAX_WAIT = 20;
 /** Longer than the call's own time limit, so it passes only if the leader's request was killed. */
-const FOLLOWER_PATIENCE = 12 * SECOND;
+const FOLLOWER_TIMEOUT_MS = 12 * SECOND;
 
 interface Batch<Request, Reply> {
   requests: Request[];
@@ -55,7 +55,7 @@ export class SharedCalls<Request, Reply> {
     const follower = Promise.withResolvers<Reply>();
     batch.requests.push(request);
     batch.followers.push(follower);
-    const timer = setTimeout(() => follower.reject(unavailable(this.#part)), FOLLOWER_PATIENCE);
+    const timer = setTimeout(() => follower.reject(unavailable(this.#part)), FOLLOWER_TIMEOUT_MS);
     try {
       return await follower.promise;
     } finally {

@@ -1,11 +1,11 @@
 import type { Context } from "hono";
-import { accepted, BAD_TOKEN } from "../domain/errors.ts";
+import { unwrap, BAD_TOKEN } from "../domain/errors.ts";
 import type { Caller } from "../services/caller.ts";
 import type { Answer } from "../services/integrity/challenges.ts";
 
 function bearerToken(authorization: string | null): string | null {
   if (authorization === null) return null;
-  return accepted(/^bearer +(\S+)$/i.exec(authorization)?.[1] ?? BAD_TOKEN);
+  return unwrap(/^bearer +(\S+)$/i.exec(authorization)?.[1] ?? BAD_TOKEN);
 }
 
 /** With `token`, the Authorization header is not read. */

@@ -1,7 +1,7 @@
 import type { RouteConfig } from "@hono/zod-openapi";
 import type { Context, Handler } from "hono";
 import type { z } from "zod";
-import { accepted, BAD_TOKEN, Refusal } from "../domain/errors.ts";
+import { unwrap, BAD_TOKEN, Refusal } from "../domain/errors.ts";
 import { accountOfToken } from "../domain/ids.ts";
 import { type Caller, isOperator, requireOperator, tokenOf } from "../services/caller.ts";
 import { bodyOf } from "./body.ts";
@@ -9,7 +9,7 @@ import { callerOf } from "./caller.ts";
 import { invalidInput } from "./errors.ts";
 
 function requireToken(caller: Caller): void {
-  if (accountOfToken(tokenOf(caller)) === null && !isOperator(caller)) accepted(BAD_TOKEN);
+  if (accountOfToken(tokenOf(caller)) === null && !isOperator(caller)) unwrap(BAD_TOKEN);
 }
 
 /** Only the kind of token is checked here, before any input. The service verifies an account's. */

@@ -76,10 +76,10 @@ export const FeedQuery = PageQuery.extend({
   t: z.enum(WINDOWS).optional().describe("The window of top and controversial; day by default"),
 });
 
-export const OnceHeader = z.object({
+export const IdempotencyHeader = z.object({
   "idempotency-key": z.string().min(1).max(255).optional().describe("A repeat within a day returns the first result"),
 });
 
-export function idempotencyOf({ "idempotency-key": key }: z.infer<typeof OnceHeader>): Idempotency | null {
+export function idempotencyOf({ "idempotency-key": key }: z.infer<typeof IdempotencyHeader>): Idempotency | null {
   return key === undefined ? null : { key };
 }

@@ -1,14 +1,14 @@
-import { readCharter } from "../db/subreddits.ts";
-import type { Charter } from "../domain/community.ts";
-import { accepted, isUnavailable, noSuchSubreddit } from "../domain/errors.ts";
+import { readSubredditSettings } from "../db/subreddits.ts";
+import type { SubredditSettings } from "../domain/community.ts";
+import { unwrap, isUnavailable, noSuchSubreddit } from "../domain/errors.ts";
 import { type ItemRef, THE_POST } from "../domain/ids.ts";
 import { type Actor, actorIn, ANONYMOUS, authorize, OPERATOR } from "../domain/permissions.ts";
 import { feedScope, threadScope } from "../durable-objects/account-shard/recent-writes.ts";
-import { communityOf, freshCommunity } from "../durable-objects/ranking/communities.ts";
-import { inTime, LOOKUP_PATIENCE } from "../platform/concurrency.ts";
+import { communityOf, freshCommunity } from "../durable-objects/shared/communities.ts";
+import { withTimeout, LOOKUP_TIMEOUT_MS } from "../platform/concurrency.ts";
 import { permit } from "./accounts/permit.ts";
 import { type Caller, isOperator, tokenOf } from "./caller.ts";
-import { headOf } from "./items/refs.ts";
+import { statusOf } from "./items/refs.ts";
 import { viewerOf } from "./viewer.ts";
 
 // Turns a caller into the Actor that domain/permissions.ts judges. Votes, posts and comments get theirs in the account's
@@ -22,23 +22,23 @@ export async function readerIn(caller: Caller, viewer: { id: number } | null, su
 
 export interface Moderating {
   actor: Actor;
-  charter: Charter;
+  settings: SubredditSettings;
 }
 
 /** Asks D1 rather than a copy, so that a moderator who is dismissed loses the power at once. */
 export async function requireModerator(caller: Caller, name: string, scopes: string[] = []): Promise<Moderating> {
   const account = isOperator(caller) ? null : await permit(caller, scopes);
-  const charter = accepted((await readCharter(name)) ?? noSuchSubreddit(name.slice(0, 30)));
-  const actor = account ? actorIn(charter, account.id) : OPERATOR;
-  accepted(authorize(actor, "moderate", { community: charter }));
-  return { actor, charter };
+  const settings = unwrap((await readSubredditSettings(name)) ?? noSuchSubreddit(name.slice(0, 30)));
+  const actor = account ? actorIn(settings, account.id) : OPERATOR;
+  unwrap(authorize(actor, "moderate", { community: settings }));
+  return { actor, settings };
 }
 
 /** Where the item shows. The token is checked first, so that a bad one is refused as such whatever the item. */
 async function locate(caller: Caller, ref: ItemRef): Promise<{ subreddit: string; scopes: string[] }> {
   tokenOf(caller);
   await viewerOf(caller);
-  const { subreddit } = await headOf(ref);
+  const { subreddit } = await statusOf(ref);
   return { subreddit, scopes: [threadScope(ref.post), ...(ref.item === THE_POST ? [feedScope(subreddit)] : [])] };
 }
 
@@ -52,7 +52,11 @@ export async function writerOn(caller: Caller, ref: ItemRef): Promise<Actor> {
   const { subreddit, scopes } = await locate(caller, ref);
   const { id, banned } = await permit(caller, scopes, "CHANGES", { subreddit });
   try {
-    return actorIn(await inTime(Promise.resolve(communityOf(subreddit)), subreddit, LOOKUP_PATIENCE), id, banned);
+    return actorIn(
+      await withTimeout(Promise.resolve(communityOf(subreddit)), subreddit, LOOKUP_TIMEOUT_MS),
+      id,
+      banned,
+    );
   } catch (error) {
     if (isUnavailable(error)) return actorIn(null, id, banned);
     throw error;

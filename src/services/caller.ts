@@ -1,7 +1,7 @@
 import { timingSafeEqual } from "node:crypto";
 import ipaddr from "ipaddr.js";
 import { LRUCache } from "lru-cache";
-import { accepted, refuse } from "../domain/errors.ts";
+import { unwrap, refuse } from "../domain/errors.ts";
 import { accountOfToken } from "../domain/ids.ts";
 import type { Origin } from "../domain/integrity/standing.ts";
 import { env } from "../env.ts";
@@ -67,7 +67,7 @@ export function originOf(caller: Caller): Origin {
 }
 
 export function tokenOf({ token }: Caller): string {
-  return accepted(token ?? refuse("unauthenticated", "log in first, and send the token as Authorization: Bearer"));
+  return unwrap(token ?? refuse("unauthenticated", "log in first, and send the token as Authorization: Bearer"));
 }
 
 export function isOperator({ token }: Caller): boolean {
@@ -78,7 +78,5 @@ export function isOperator({ token }: Caller): boolean {
 export function requireOperator(caller: Caller): void {
   if (isOperator(caller)) return;
   const code = accountOfToken(caller.token ?? "") === null ? "unauthenticated" : "forbidden";
-  accepted(
-    refuse(code, env.ADMIN_TOKEN ? "this route takes the operator's token" : "the operator's routes are closed"),
-  );
+  unwrap(refuse(code, env.ADMIN_TOKEN ? "this route takes the operator's token" : "the operator's routes are closed"));
 }

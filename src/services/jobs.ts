@@ -3,8 +3,8 @@ import { enqueueJobs, finishJob, type OutboxRow, outboxRow } from "../db/outbox.
 import { unavailable } from "../domain/errors.ts";
 import type { Job } from "../domain/jobs.ts";
 import { shardOfAccount } from "../durable-objects/account-shard/client.ts";
-import { copyCharter } from "../durable-objects/ranking/communities.ts";
-import { inTime, SHORT_PATIENCE } from "../platform/concurrency.ts";
+import { copySettings } from "../durable-objects/shared/communities.ts";
+import { withTimeout, SHORT_TIMEOUT_MS } from "../platform/concurrency.ts";
 import { logFailure } from "../platform/log.ts";
 import { sendToQueue } from "../platform/queue.ts";
 import { packRecounts, runChecks } from "./integrity/checks.ts";
@@ -14,7 +14,7 @@ import { rebuildStep } from "./repair/rebuild.ts";
 type Handler<Kind> = (job: Extract<Job, { kind: Kind }>) => Promise<Job[] | void>;
 
 const HANDLERS: { [Kind in Job["kind"]]: Handler<Kind> } = {
-  settings: async ({ subreddit }) => packRecounts(await copyCharter(subreddit)),
+  settings: async ({ subreddit }) => packRecounts(await copySettings(subreddit)),
   founder: ({ subreddit, account }) => shardOfAccount(account).joinFounder(account, subreddit),
   async ban({ subreddit, account }) {
     const ban = await readBan(subreddit, account);
@@ -40,7 +40,7 @@ export async function runJob(id: string, job: Job): Promise<boolean> {
 
 /** Runs a job that was just stored, so that its effect shows at once. If that fails, the queue takes it over. */
 export async function runJobNow(row: OutboxRow): Promise<void> {
-  const isDone = await inTime(runJob(row.id, row.job), "a job", SHORT_PATIENCE).catch(() => false);
+  const isDone = await withTimeout(runJob(row.id, row.job), "a job", SHORT_TIMEOUT_MS).catch(() => false);
   // With no message it would wait minutes for cron, so the change is not acknowledged.
   if (!isDone && !(await sendToQueue([row]))) throw unavailable("the queue");
 }

@@ -1,8 +1,8 @@
 // Limits, by address, the reads that no cache can absorb: those that call many objects, and those that find nothing.
 import { LRUCache } from "lru-cache";
-import { accepted, asRefused, isUnavailable, Refusal, type Refused } from "../domain/errors.ts";
+import { unwrap, asRefused, isUnavailable, Refusal, type Refused } from "../domain/errors.ts";
 import { SECOND } from "../domain/time.ts";
-import { inTime } from "../platform/concurrency.ts";
+import { withTimeout } from "../platform/concurrency.ts";
 import { throttleAddress } from "./accounts/placement.ts";
 import { addressOf, type Caller, isOperator } from "./caller.ts";
 
@@ -18,7 +18,7 @@ const barred = new LRUCache<string, { refused: Refused; until: number }>({ max: 
 export async function chargeLookups(caller: Caller, calls: number): Promise<void> {
   if (calls <= FREE_CALLS || addressOf(caller) === null || isOperator(caller)) return;
   try {
-    await inTime(throttleAddress(caller, "ADDRESS_LOOKUPS", calls), "the account store", SECOND / 2);
+    await withTimeout(throttleAddress(caller, "ADDRESS_LOOKUPS", calls), "the account store", SECOND / 2);
   } catch (error) {
     if (!isUnavailable(error)) throw error;
   }
@@ -27,7 +27,7 @@ export async function chargeLookups(caller: Caller, calls: number): Promise<void
 /** Runs a read by name, and charges only if it finds nothing, so that a read which succeeds makes no extra call. */
 export async function limitingMisses<Found>(caller: Caller, read: () => Promise<Found>): Promise<Found> {
   const bar = barred.size > 0 ? barred.get(addressOf(caller) ?? "") : undefined;
-  if (bar && Date.now() < bar.until) accepted(bar.refused);
+  if (bar && Date.now() < bar.until) unwrap(bar.refused);
   try {
     return await read();
   } catch (error) {
@@ -41,5 +41,5 @@ async function chargeMiss(caller: Caller): Promise<void> {
   const refused = await chargeLookups(caller, MISS_COST).catch(asRefused);
   if (!refused) return;
   barred.set(addressOf(caller) ?? "", { refused, until: Date.now() + (refused.retryAfter ?? 1) * SECOND });
-  accepted(refused);
+  unwrap(refused);
 }

@@ -3,7 +3,7 @@
 // An entry expires at the end of the second in which its load began, so one that is built from others adds no staleness.
 // A reader who has just written to an entry's scope is given a new load, which is how authors see their own writes.
 import { SECOND, tickOf } from "../domain/time.ts";
-import type { Look, Viewer } from "../durable-objects/account-shard/look.ts";
+import type { ViewerRequest, Viewer } from "../durable-objects/account-shard/viewer.ts";
 import { EVERYTHING, wroteTo } from "../durable-objects/account-shard/recent-writes.ts";
 import { BriefCache } from "../platform/brief-cache.ts";
 import { type Caller, isOperator } from "./caller.ts";
@@ -63,14 +63,14 @@ export const putCached = <Value>(key: string, value: Value): Value => cache.set(
 export class Reader {
   readonly caller: Caller;
   readonly viewer: Promise<Viewer | null>;
-  readonly #look: Omit<Look, "token">;
+  readonly #request: Omit<ViewerRequest, "token">;
   #wrote: Wrote | undefined;
 
-  constructor(caller: Caller, look: Omit<Look, "token"> = {}) {
+  constructor(caller: Caller, request: Omit<ViewerRequest, "token"> = {}) {
     this.caller = caller;
-    this.#look = look;
+    this.#request = request;
     this.#wrote = caller.token === null ? NOTHING : undefined;
-    this.viewer = viewerOf(caller, look);
+    this.viewer = viewerOf(caller, request);
     // A request may fail for another reason before it awaits the viewer.
     if (!this.#wrote) this.viewer.catch(() => {});
   }
@@ -106,7 +106,7 @@ export class Reader {
 
   /** The viewer with their votes on these posts, or items of the thread. It asks again only if the first answer may lack some. */
   async viewerFor(ids: number[]): Promise<Viewer | null> {
-    const [viewer, { thread, items, posts }] = [await this.viewer, this.#look];
+    const [viewer, { thread, items, posts }] = [await this.viewer, this.#request];
     const asked = items ?? posts;
     if (!viewer || asked === ids) return viewer;
     if (ids.every((id) => (Array.isArray(asked) ? asked.includes(id) : id >= viewer.votesFrom))) return viewer;

@@ -8,14 +8,23 @@ let slot = 0;
 
 export function cardPost(name, age, ups, downs = 0) {
   const at = Date.now() - age;
-  return { name, id: `${firstImportId(at) + (slot++ % 1000)}`, at, ups, downs, version: 0, guard: 0, live: true };
+  return {
+    name,
+    id: `${firstImportId(at) + (slot++ % 1000)}`,
+    at,
+    ups,
+    downs,
+    version: 0,
+    moderationVersion: 0,
+    live: true,
+  };
 }
 
-export const flushOf = ({ name, id, ups, downs, version, guard, live }) => ({
+export const snapshotOf = ({ name, id, ups, downs, version, moderationVersion, live }) => ({
   id: Number(id),
   subreddit: name,
   version,
-  guard,
+  moderationVersion,
   card: live ? `{"post_id":"${id}"}` : null,
   ups,
   downs,
@@ -29,15 +38,18 @@ export const flushOf = ({ name, id, ups, downs, version, guard, live }) => ({
 export async function send(posts, change = (_post) => ({}), { siteWide = false, batch = 5000 } = {}) {
   for (const post of posts) {
     const changed = { ...post, ...change(post) };
-    Object.assign(post, changed, { version: post.version + 1, guard: post.guard + Number(changed.live !== post.live) });
+    Object.assign(post, changed, {
+      version: post.version + 1,
+      moderationVersion: post.moderationVersion + Number(changed.live !== post.live),
+    });
   }
   const floors = siteWide ? (await rankingObject("all").site()).floors : null;
   for (const [name, own] of Map.groupBy(posts, (post) => post.name)) {
-    for (const flushes of chunks(own.map(flushOf), batch)) {
-      const wanted = new Set((await rankingObject(name).apply(flushes, floors)).siteWide);
+    for (const snapshots of chunks(own.map(snapshotOf), batch)) {
+      const wanted = new Set((await rankingObject(name).apply(snapshots, floors)).siteWide);
       if (siteWide)
         await rankingObject("all").apply(
-          flushes.filter(({ id }) => wanted.has(id)),
+          snapshots.filter(({ id }) => wanted.has(id)),
           null,
         );
     }

@@ -6,7 +6,7 @@ import { usage } from "../../src/platform/usage.ts";
 import { postIds, seeded, unique } from "../support/api.ts";
 import { env } from "../support/runtime.ts";
 import { pass, rowsIn, site, stopClock } from "../support/site.ts";
-import { cardPost, flushOf, listed, send } from "./cards.ts";
+import { cardPost, snapshotOf, listed, send } from "./cards.ts";
 import { naiveFeed } from "./naive-feed.ts";
 
 stopClock();
@@ -168,13 +168,13 @@ test("a vote writes one row of history, and history that no cursor can use is de
 
 test("a subreddit's usual traffic is read again only when a recent post's has changed", async () => {
   const ranking = rankingObject((await site.subreddit()).name);
-  const flushes = times(40, (i) => flushOf({ ...cardPost("any", HOUR + i, 1), version: 1 }));
-  await ranking.apply(flushes, null);
+  const snapshots = times(40, (i) => snapshotOf({ ...cardPost("any", HOUR + i, 1), version: 1 }));
+  await ranking.apply(snapshots, null);
   const { rowsRead } = usage;
   expect((await ranking.community()).usual.peak).toBe(0);
   expect(usage.rowsRead).toBe(rowsRead);
   await ranking.apply(
-    flushes.map((flush) => ({ ...flush, version: 2, traffic: { peak: 7 } })),
+    snapshots.map((snapshot) => ({ ...snapshot, version: 2, traffic: { peak: 7 } })),
     null,
   );
   expect((await ranking.community()).usual.peak).toBe(7);

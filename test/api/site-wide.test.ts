@@ -25,8 +25,8 @@ beforeAll(async () => {
     const at = Date.now() - MINUTE - i - [0, 2 * HOUR, 2 * DAY, 500 * DAY][i % 4];
     return { id: `${firstImportId(at)}`, at, ups: 10 + random(4), downs: 1 + random(2) };
   });
-  const rest = { subreddit: name, version: 1, guard: 0, numComments: 0, traffic: null, newItems: [] };
-  const flushes = crowd.map(({ id, ups, downs }) => ({
+  const rest = { subreddit: name, version: 1, moderationVersion: 0, numComments: 0, traffic: null, newItems: [] };
+  const snapshots = crowd.map(({ id, ups, downs }) => ({
     ...rest,
     id: Number(id),
     ups,
@@ -34,7 +34,7 @@ beforeAll(async () => {
     shown: ups - downs,
     card: `{"post_id":"${id}"}`,
   }));
-  await rankingObject("all").apply(flushes, null);
+  await rankingObject("all").apply(snapshots, null);
   [middling, newest, leader] = await plant([
     { name, age: 600 * DAY, ups: 9 },
     { name, ups: 0 },

@@ -177,10 +177,10 @@ describe("tidying a shard", () => {
     await settle();
     const votes = await rows("votes");
     await runCron();
-    expect([await rows("receipts"), await rows("throttles")]).toEqual([1, 2]);
+    expect([await rows("idempotency_keys"), await rows("throttles")]).toEqual([1, 2]);
     await pass(400 * DAY);
     await runCron();
-    expect([await rows("receipts"), await rows("throttles"), await rows("votes")]).toEqual([0, 0, votes]);
+    expect([await rows("idempotency_keys"), await rows("throttles"), await rows("votes")]).toEqual([0, 0, votes]);
   });
 
   test("lets old votes leave, and they still count once", async () => {

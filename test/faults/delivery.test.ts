@@ -105,10 +105,10 @@ test("a shard that starts while r/all's ranking is down takes votes and comments
   expect((await castVote(site, members[1], post, 1)).status).toBe(202);
   expect((await draft(site, model, members[2], post.subreddit, post)()).status).toBe(201);
   await expectToCatchUp(stage);
-  const [{ stamp }] = await rig.sql(
+  const [{ voter }] = await rig.sql(
     `Post:${post.id}`,
-    "SELECT stamp FROM votes WHERE account = ?",
+    "SELECT voter FROM votes WHERE account = ?",
     Number(members[1].account_id),
   );
-  expect(JSON.parse(stamp).standing).toBe("regular");
+  expect(JSON.parse(voter).standing).toBe("regular");
 });

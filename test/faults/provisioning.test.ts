@@ -26,7 +26,7 @@ async function provisioning() {
   return () => stage.site.attempt("POST", "/admin/accounts", stage.site.admin, { accounts });
 }
 
-test.for(["> AccountShard:1.enrol", "> D1.insert into shards"])(
+test.for(["> AccountShard:1.createAccounts", "> D1.insert into shards"])(
   "provisioning that fails at %s leaves nothing, and can be sent again",
   async (hop) => {
     const send = await provisioning();
@@ -45,8 +45,8 @@ async function sweep() {
 }
 
 test.for([
-  ["> AccountShard:1.enrol", "lose-reply"],
-  ["> AccountShard:1.enrol", "crash-after"],
+  ["> AccountShard:1.createAccounts", "lose-reply"],
+  ["> AccountShard:1.createAccounts", "crash-after"],
   ["> D1.insert into usernames", "fail"],
   ["> D1.insert into usernames", "crash-before"],
 ])("the shards withdraw what is left by a fault at %s (%s)", async ([hop, fault]) => {

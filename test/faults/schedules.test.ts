@@ -20,7 +20,7 @@ test.for(seeds)("every copy equals the model after schedule %i", async (seed) =>
 
 const COMMON_HOPS = [
   ["a client's vote", /worker > AccountShard:\d+\.cast/],
-  ["the head that a vote is checked against", /AccountShard:\d+ cast > (Post|Ranking)/],
+  ["the status that a vote is checked against", /AccountShard:\d+ cast > (Post|Ranking)/],
   ["a creation's own delivery", /AccountShard:\d+ submit > Post/],
   ["the relay to a post", /AccountShard:\d+ alarm > Post/],
   ["the relay to a ranking", /AccountShard:\d+ alarm > Ranking:topic\d+\.apply/],
@@ -35,8 +35,8 @@ const COMMON_HOPS = [
 /** A short run can miss these by chance. */
 const RARE_HOPS = [
   ["a post's first row", /AccountShard:\d+ alarm > D1/],
-  ["an edit's flush", /Post:\d+ change > Ranking:topic\d+\.apply/],
-  ["a post's own flush", /Post:\d+ alarm > Ranking/],
+  ["an edit's snapshot", /Post:\d+ change > Ranking:topic\d+\.apply/],
+  ["a post's own snapshot", /Post:\d+ alarm > Ranking/],
   ["an import", /worker > Post:\d+\.import/],
   ["sending to the queue", /> Queue\.send/],
   ["a check", /consumer > /],

@@ -26,7 +26,7 @@ const addCards = (name, count) =>
   tamper(
     ranking(name),
     `WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < ${count})
-    INSERT INTO cards (id, version, guard, live, band, hot, top, controversial, ups, downs, shown, num_comments)
+    INSERT INTO cards (id, version, moderation_version, live, band, hot, top, controversial, ups, downs, shown, num_comments)
     SELECT 9e15 + i, 1, 0, 1, 0, 1e9, 1e9, 1e9, 0, 0, 0, 0 FROM n`,
   );
 

@@ -51,7 +51,7 @@ test.each(["its own", "all"])("wrong and stray cards in %s ranking are mended at
     ranking(name),
     `UPDATE cards SET top = 500, hot = 1e6, shown = 500, band = 5, version = 1e18 WHERE id = ${posts[0]};
     UPDATE cards SET card = replace(card, 'Text', 'Wrong') WHERE id = ${posts[1]};
-    UPDATE cards SET live = 1, card = '{"post_id":"undead"}', guard = 99 WHERE id = ${posts[2]};
+    UPDATE cards SET live = 1, card = '{"post_id":"undead"}', moderation_version = 99 WHERE id = ${posts[2]};
     UPDATE cards SET controversial = 77, num_comments = 9 WHERE id = (SELECT min(id) FROM cards);
     DELETE FROM cards WHERE id = (SELECT id FROM cards ORDER BY id LIMIT 1 OFFSET 1);
     DELETE FROM arrivals WHERE post = ${posts[0]} AND item > 0;
@@ -59,7 +59,7 @@ test.each(["its own", "all"])("wrong and stray cards in %s ranking are mended at
       .map(
         (
           id,
-        ) => `INSERT INTO cards (id, version, guard, live, band, hot, top, controversial, ups, downs, shown, num_comments, card)
+        ) => `INSERT INTO cards (id, version, moderation_version, live, band, hot, top, controversial, ups, downs, shown, num_comments, card)
       VALUES (${id}, 7, 0, 1, 0, 1e6, 9, 0, 9, 0, 9, 0, '{"post_id":"stray"}');`,
       )
       .join("")}`,
@@ -82,12 +82,12 @@ test("the site-wide ranking comes back from nothing, with the site's age", async
   expect([await listings("all"), await rankingObject("all").site()]).toEqual(before);
 });
 
-test("a wrong charter and wrong member counts are replaced, even if they are not JSON", async () => {
+test("wrong settings and wrong member counts are replaced, even if they are not JSON", async () => {
   const { name } = await community(0);
-  const before = { ...(await rankingObject(name).community()), guards: expect.anything() };
+  const before = { ...(await rankingObject(name).community()), moderationVersions: expect.anything() };
   await tamper(
     ranking(name),
-    `UPDATE facts SET value = json_set(value, '$.version', 999, '$.description', 'Wrong') WHERE name = 'charter';
+    `UPDATE facts SET value = json_set(value, '$.version', 999, '$.description', 'Wrong') WHERE name = 'settings';
     UPDATE facts SET value = '{"0":' WHERE name = 'members'`,
   );
   await rebuild(name);
@@ -115,7 +115,7 @@ test("a ranking that is wholly lost comes back, over several steps and an evicti
   const picture = async () => [
     await listings(name),
     await stream(name),
-    { ...(await rankingObject(name).community()), guards: null },
+    { ...(await rankingObject(name).community()), moderationVersions: null },
   ];
   const before = await picture();
   await runInDurableObject(ranking(name), (_, state) => state.storage.deleteAll());

@@ -32,7 +32,7 @@ test("finds nothing wrong in a thread of several pages, with a case, a ban and c
 
 const inD1 = (statement) => env.DB.prepare(statement).run();
 const inProgress = (change) =>
-  tamper(post(at.id), `UPDATE facts SET value = json_set(value, ${change}) WHERE name = 'progress'`);
+  tamper(post(at.id), `UPDATE facts SET value = json_set(value, ${change}) WHERE name = 'state'`);
 
 const DAMAGE = {
   "tally: a post's counters": () => inProgress("'$.ledger.tally.up.votes', 40"),
@@ -56,7 +56,7 @@ const DAMAGE = {
     ),
   "members: D1's count": () => inD1("UPDATE subreddits SET subscribers = 0"),
   "ban: a lost copy": () => tamper(shard(), "UPDATE memberships SET banned = 0, ban_version = 9 WHERE banned"),
-  "charter: a lost copy": () => tamper(ranking(at.name), "DELETE FROM facts WHERE name = 'charter'"),
+  "charter: a lost copy": () => tamper(ranking(at.name), "DELETE FROM facts WHERE name = 'settings'"),
   "card: a wrong score": () => tamper(ranking(at.name), "UPDATE cards SET shown = 99"),
   "site_card: a lost card": () => tamper(ranking("all"), "DELETE FROM cards"),
   "site_card: a stray card": () => tamper(ranking("all"), "UPDATE cards SET id = id + 2000"),

@@ -8,26 +8,26 @@ stopClock();
 const { town } = crowdsOf(site);
 const STANDINGS = ["regular", "visitor", "newcomer"];
 
-/** A post that takes a shard's letters directly, each vote from a new account, network and device. */
+/** A post that takes a shard's messages directly, each vote from a new account, network and device. */
 async function busyPost() {
   const { name, post } = await town();
   const stub = env.POST.getByName(post);
   let account = 0;
-  function letter() {
+  function message() {
     const at = Date.now() - 3_600_000 + 10 * ++account;
-    const stamp = {
+    const voter = {
       standing: STANDINGS[account % 3],
       at,
       week: account % 500,
       network: `n${account}`,
       device: `d${account}`,
     };
-    const vote = { account, seq: 1, value: account % 7 === 0 ? -1 : 1, at, voided: false, stamp };
+    const vote = { account, seq: 1, value: account % 7 === 0 ? -1 : 1, at, voided: false, voter };
     return { kind: "vote", post: Number(post), subreddit: name, item: 0, vote };
   }
   async function take(count) {
     const before = { ...usage };
-    const { checks } = await stub.receive(Array.from({ length: count }, letter), null);
+    const { checks } = await stub.receive(Array.from({ length: count }, message), null);
     return { read: usage.rowsRead - before.rowsRead, written: usage.rowsWritten - before.rowsWritten, checks };
   }
   const bytes = async () => (await rowsIn(stub, "SELECT sum(length(value)) AS bytes FROM facts"))[0].bytes;

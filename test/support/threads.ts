@@ -10,7 +10,7 @@ export const itemOf = (commentId) => Number(commentId.slice(0, 16));
 
 export function voteOf(value, account = ++accounts, seq = 1, standing = "regular") {
   const at = Date.now();
-  return { account, seq, value, at, voided: false, stamp: { standing, at, week: account % 500 } };
+  return { account, seq, value, at, voided: false, voter: { standing, at, week: account % 500 } };
 }
 
 /** How many rows `work` reads and writes, in every object. */

@@ -1,7 +1,7 @@
 import { HOUR } from "../time.ts";
 import type { Vote } from "../vote.ts";
 import { isInCrowd, treatmentOf, type Burst, type Rulings, type SharedTrait } from "./cases.ts";
-import { usualShare, windowLimit, type Usual } from "./climate.ts";
+import { usualShare, windowLimit, type TrafficBaseline } from "./traffic-baseline.ts";
 import { arrivalsBetween, BURST_WINDOW, latestArrival, type Traffic } from "./traffic.ts";
 import { LONGEST_STREAK, traitKey, TRAITS, type Trait, type TraitKey } from "./traits.ts";
 
@@ -11,7 +11,7 @@ const ABOVE_USUAL = 40;
 /** A case stops taking votes, or a rival could use one to cut a post off from honest newcomers for good. */
 const JOINING_TIME = HOUR;
 
-const neededShare = (usual: Usual, trait: Trait, key: TraitKey): number =>
+const neededShare = (usual: TrafficBaseline, trait: Trait, key: TraitKey): number =>
   Math.max(SHARED, usualShare(usual, trait, key) + ABOVE_USUAL);
 
 export function windowArrivals(traffic: Traffic): number {
@@ -20,7 +20,7 @@ export function windowArrivals(traffic: Traffic): number {
 }
 
 /** Says from the counters alone whether the log is worth reading. A fast but varied crowd never is. */
-export function mayBeBurst(traffic: Traffic, usual: Usual): boolean {
+export function mayBeBurst(traffic: Traffic, usual: TrafficBaseline): boolean {
   if (traffic.peakWindow < windowLimit(usual)) return false;
   const crowd = windowArrivals(traffic);
   if (crowd < windowLimit(usual)) return false;
@@ -31,7 +31,7 @@ export function mayBeBurst(traffic: Traffic, usual: Usual): boolean {
   });
 }
 
-function sharedTraits(crowd: Vote[], usual: Usual): SharedTrait[] {
+function sharedTraits(crowd: Vote[], usual: TrafficBaseline): SharedTrait[] {
   return TRAITS.flatMap((trait) =>
     [...Map.groupBy(crowd, (vote) => traitKey(vote, trait))].flatMap(([key, votes]) => {
       const share = Math.floor((100 * votes.length) / crowd.length);
@@ -41,7 +41,7 @@ function sharedTraits(crowd: Vote[], usual: Usual): SharedTrait[] {
   );
 }
 
-function burstIn(crowd: Vote[], end: number, usual: Usual): Burst | undefined {
+function burstIn(crowd: Vote[], end: number, usual: TrafficBaseline): Burst | undefined {
   if (crowd.length < windowLimit(usual)) return undefined;
   const traits = sharedTraits(crowd, usual);
   if (traits.length === 0) return undefined;
@@ -63,19 +63,19 @@ function burstIn(crowd: Vote[], end: number, usual: Usual): Burst | undefined {
  * so a check that was delayed finds what a prompt one would. Votes that are in a burst already are never in a new
  * one, so a repeated check finds nothing.
  */
-export function findBursts(standing: Iterable<Vote>, rulings: Rulings, usual: Usual, since: number): Burst[] {
+export function findBursts(standing: Iterable<Vote>, rulings: Rulings, usual: TrafficBaseline, since: number): Burst[] {
   const known = rulings.cases.map(({ finding }) => finding).filter(({ kind }) => kind === "burst");
   const isFree = (vote: Vote): boolean =>
-    vote.stamp.standing !== "regular" &&
-    vote.stamp.at > since - BURST_WINDOW &&
+    vote.voter.standing !== "regular" &&
+    vote.voter.at > since - BURST_WINDOW &&
     treatmentOf(vote, rulings) === "capped" &&
     !known.some((finding) => isInCrowd(finding, vote));
   let free = Iterator.from(standing).filter(isFree).toArray();
-  const latest = free.reduce((time, vote) => Math.max(time, vote.stamp.at), since);
-  const ends = new Set(free.map(({ stamp }) => since + Math.ceil((stamp.at - since) / BURST_WINDOW) * BURST_WINDOW));
+  const latest = free.reduce((time, vote) => Math.max(time, vote.voter.at), since);
+  const ends = new Set(free.map(({ voter }) => since + Math.ceil((voter.at - since) / BURST_WINDOW) * BURST_WINDOW));
   const bursts: Burst[] = [];
   for (const end of [...ends].map((time) => Math.min(time, latest)).toSorted((a, b) => a - b)) {
-    const crowd = free.filter(({ stamp }) => stamp.at > end - BURST_WINDOW && stamp.at <= end);
+    const crowd = free.filter(({ voter }) => voter.at > end - BURST_WINDOW && voter.at <= end);
     const burst = burstIn(crowd, end, usual);
     if (!burst) continue;
     bursts.push(burst);

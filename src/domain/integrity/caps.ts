@@ -1,4 +1,4 @@
-import { QUIET_WINDOW_LIMIT, usualShare, windowLimit, type Usual } from "./climate.ts";
+import { QUIET_WINDOW_LIMIT, usualShare, windowLimit, type TrafficBaseline } from "./traffic-baseline.ts";
 import type { Side } from "./tally.ts";
 import { FULL_WEIGHT, STANDINGS, type Standing } from "./standing.ts";
 import type { Direction } from "./traffic.ts";
@@ -26,7 +26,7 @@ function excess(groups: Group[] | undefined, capOf: (group: Group, votes: number
 }
 
 /** What one side's votes are worth, leaving out the weight that is `waiting`. */
-export function cappedVotes(side: Side, direction: Direction, usual: Usual, waiting: Weights = {}): number {
+export function cappedVotes(side: Side, direction: Direction, usual: TrafficBaseline, waiting: Weights = {}): number {
   const everyone = totalWeight(side) / FULL_WEIGHT;
   const strangers = everyone - (side.regular ?? 0) / FULL_WEIGHT;
   const byDevice = excess(side.devices, () => 1);

@@ -56,14 +56,14 @@ export interface Rulings {
 
 export function isInCrowd(finding: Finding, vote: Vote): boolean {
   if (finding.kind === "lockstep") return finding.accounts.includes(vote.account);
-  const { stamp } = vote;
-  if (stamp.standing === "regular" || stamp.at < finding.from || stamp.at > finding.until) return false;
+  const { voter } = vote;
+  if (voter.standing === "regular" || voter.at < finding.from || voter.at > finding.until) return false;
   // Changing sides is no way out of a case, but those who voted against the crowd from the start were never in it.
-  const changed = vote.at > stamp.at;
+  const changed = vote.at > voter.at;
   if (!changed && vote.value * finding.value === -1) return false;
   // Being a downvote is enough only when the crowd has nothing else in common.
   const telling = finding.traits.filter(({ trait }) => trait !== "down");
-  if (telling.length === 0) return !isSheltered(stamp);
+  if (telling.length === 0) return !isSheltered(voter);
   return telling.some(({ trait, key }) => traitKey(vote, trait) === key);
 }
 

@@ -1,7 +1,7 @@
 import type { ItemRef } from "../ids.ts";
 import { mayBeBurst, windowArrivals } from "./burst.ts";
 import type { Case, Finding, Pack, Rulings } from "./cases.ts";
-import type { Usual } from "./climate.ts";
+import type { TrafficBaseline } from "./traffic-baseline.ts";
 import { voterCount, type Tally } from "./tally.ts";
 import { SAMPLED_VOTERS, SMALLEST_PACK } from "./lockstep.ts";
 
@@ -29,7 +29,7 @@ export const growthOf = (tally: Tally, kind: CheckKind): number =>
   kind === "burst" ? (tally.traffic?.arrivals ?? 0) : voterCount(tally);
 
 /** Checks come due as an item grows by a share of its size, so their total cost stays in proportion to its votes. */
-export function isDue(kind: CheckKind, { tally, checked, rulings }: Watched, usual: Usual): boolean {
+export function isDue(kind: CheckKind, { tally, checked, rulings }: Watched, usual: TrafficBaseline): boolean {
   const [size, before] = [growthOf(tally, kind), checked[kind] ?? 0];
   if (kind === "lockstep") {
     // Where a pack is at work, its stragglers are worth looking for sooner.

@@ -26,7 +26,7 @@ const TIMES_HABIT = 5;
 const MOST_LIFT = 2.5;
 
 /** An item that an account voted on, and which way. A thread is one occasion, however many of its comments it is. */
-export interface Outing {
+export interface PastVote {
   /** Names the item and the direction. */
   key: string;
   thread: string;
@@ -35,18 +35,18 @@ export interface Outing {
 /** A sampled voter's recent votes, outside the thread being checked. */
 export interface History {
   account: number;
-  outings: Outing[];
+  pastVotes: PastVote[];
 }
 
-export interface Overlap extends Outing {
+export interface Overlap extends PastVote {
   accounts: number[];
 }
 
 /** Every other item these voters voted on, with those of them who did, the most shared first. */
 export function overlapsOf(histories: History[]): Overlap[] {
   const overlaps = new Map<string, Overlap>();
-  for (const { account, outings } of histories) {
-    for (const { key, thread } of outings) {
+  for (const { account, pastVotes } of histories) {
+    for (const { key, thread } of pastVotes) {
       const overlap = overlaps.get(key);
       if (overlap) overlap.accounts.push(account);
       else overlaps.set(key, { key, thread, accounts: [account] });
@@ -102,14 +102,14 @@ function binomialTail(hits: number, tries: number, rate: number): number {
 }
 
 /** For each account, the number of sampled voters on each of these overlaps that it is on, summed. */
-function company(overlaps: Overlap[]): { met: Map<number, number>; outings: number } {
+function company(overlaps: Overlap[]): { met: Map<number, number>; pastVotes: number } {
   const met = new Map<number, number>();
-  let outings = 0;
+  let pastVotes = 0;
   for (const { accounts } of overlaps) {
-    outings += accounts.length;
+    pastVotes += accounts.length;
     for (const account of accounts) met.set(account, (met.get(account) ?? 0) + accounts.length);
   }
-  return { met, outings };
+  return { met, pastVotes };
 }
 
 export interface Lockstep {
@@ -171,9 +171,9 @@ export function findPack(overlaps: Overlap[], crowds: Crowds): Lockstep | undefi
   const packs = [plain, ...clusters(faint)].flatMap((linked) => {
     const there = company(linked);
     // The head start keeps a handful of votes from looking like a habit.
-    const outings = everywhere.outings - there.outings + 10 * crowds.sampled;
+    const pastVotes = everywhere.pastVotes - there.pastVotes + 10 * crowds.sampled;
     const habitOf = (account: number, met: number): number =>
-      Math.min(0.99, (met - (there.met.get(account) ?? 0)) / outings);
+      Math.min(0.99, (met - (there.met.get(account) ?? 0)) / pastVotes);
     return (
       packOn(linked, new Map(everywhere.met.entries().map(([account, met]) => [account, habitOf(account, met)]))) ?? []
     );

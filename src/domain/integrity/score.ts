@@ -1,6 +1,6 @@
 import { MINUTE } from "../time.ts";
 import { cappedVotes } from "./caps.ts";
-import { minuteLimit, type Usual } from "./climate.ts";
+import { minuteLimit, type TrafficBaseline } from "./traffic-baseline.ts";
 import { faceValue, type Tally } from "./tally.ts";
 import { settling, type Direction } from "./traffic.ts";
 
@@ -31,7 +31,7 @@ function blur(tally: Tally, noise: Noise): number {
   return Math.round(2 * noise("item") + 4 * noise(`${period} ${ups} ${downs}`) - 3);
 }
 
-export function scoreOf(tally: Tally, usual: Usual, now: number, noise: Noise): Score {
+export function scoreOf(tally: Tally, usual: TrafficBaseline, now: number, noise: Noise): Score {
   const waiting = tally.traffic && settling(tally.traffic, minuteLimit(usual), now);
   const earned = (direction: Direction): number => {
     const side = tally[direction];

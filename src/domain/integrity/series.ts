@@ -1,6 +1,6 @@
 import { SECOND } from "../time.ts";
 import type { Rulings } from "./cases.ts";
-import type { Usual } from "./climate.ts";
+import type { TrafficBaseline } from "./traffic-baseline.ts";
 import { Replay, type Entry } from "./replay.ts";
 import { scoreOf } from "./score.ts";
 import { faceValue, type Baseline } from "./tally.ts";
@@ -35,7 +35,7 @@ export async function seriesOf(
   log: Log,
   baseline: Baseline,
   rulings: Rulings,
-  usual: Usual,
+  usual: TrafficBaseline,
   now: number,
 ): Promise<Point[]> {
   const { entries, from, until } = log.extent;

@@ -1,7 +1,7 @@
 import { DAY } from "../time.ts";
 
 /** What a shard knows about a voter. "Earlier days" never include today. */
-export interface Voter {
+export interface VoterProfile {
   createdAt: number;
   karma: number;
   verified: boolean;
@@ -38,7 +38,7 @@ export type Standing = (typeof STANDINGS)[number];
 export const FULL_WEIGHT = 100;
 
 /** Fixed when a vote is first cast. It is stored as JSON with every vote, so it holds only what a rule reads. */
-export interface Stamp {
+export interface VoterSnapshot {
   standing: Standing;
   /** When the vote was first cast. */
   at: number;
@@ -73,51 +73,51 @@ function demands(place: Place, now: number): { age: number; membership: number; 
 
 const isFirstDay = (place: Place, now: number): boolean => now - place.siteSince < DAY;
 
-function isProven(voter: Voter, place: Place, now: number): boolean {
+function isProven(profile: VoterProfile, place: Place, now: number): boolean {
   const { age, days } = demands(place, now);
-  return now - voter.createdAt >= age && (voter.karma >= PROVEN_KARMA || voter.earlierVotingDays >= days);
+  return now - profile.createdAt >= age && (profile.karma >= PROVEN_KARMA || profile.earlierVotingDays >= days);
 }
 
 /** The full rule, without the allowance for small subreddits. Nobody meets it on a site's first day. */
-export function isRegular(voter: Voter, place: Place, now: number): boolean {
-  if (isFirstDay(place, now) || !isProven(voter, place, now)) return false;
-  if (voter.earlierDaysHere >= DAYS_WITHOUT_JOINING) return true;
+export function isRegular(profile: VoterProfile, place: Place, now: number): boolean {
+  if (isFirstDay(place, now) || !isProven(profile, place, now)) return false;
+  if (profile.earlierDaysHere >= DAYS_WITHOUT_JOINING) return true;
   const { membership, days } = demands(place, now);
-  const settledIn = voter.memberSince !== null && now - voter.memberSince >= membership;
-  return settledIn && (voter.vouched || voter.earlierDaysHere >= days);
+  const settledIn = profile.memberSince !== null && now - profile.memberSince >= membership;
+  return settledIn && (profile.vouched || profile.earlierDaysHere >= days);
 }
 
-function newcomerWeight(voter: Voter, place: Place, now: number): number {
+function newcomerWeight(profile: VoterProfile, place: Place, now: number): number {
   if (isFirstDay(place, now)) return FULL_WEIGHT;
-  const grown = Math.min(1, Math.max(0, now - voter.createdAt) / demands(place, now).age);
-  return 50 + (voter.verified ? 25 : 0) + Math.floor(25 * grown);
+  const grown = Math.min(1, Math.max(0, now - profile.createdAt) / demands(place, now).age);
+  return 50 + (profile.verified ? 25 : 0) + Math.floor(25 * grown);
 }
 
-export function stampVote(voter: Voter, origin: Origin, place: Place, now: number): Stamp {
-  const proven = isProven(voter, place, now);
+export function snapshotVoter(profile: VoterProfile, origin: Origin, place: Place, now: number): VoterSnapshot {
+  const proven = isProven(profile, place, now);
   const small = place.regulars < ENOUGH_REGULARS;
-  const stamp: Stamp = { standing: "regular", at: now };
-  if (origin.device !== null) stamp.device = origin.device;
-  if (isRegular(voter, place, now) || (small && proven && voter.memberSince !== null)) return stamp;
+  const voter: VoterSnapshot = { standing: "regular", at: now };
+  if (origin.device !== null) voter.device = origin.device;
+  if (isRegular(profile, place, now) || (small && proven && profile.memberSince !== null)) return voter;
 
-  if (origin.network !== null) stamp.network = origin.network;
-  if (origin.asn !== null) stamp.asn = origin.asn;
-  const weight = proven ? FULL_WEIGHT : newcomerWeight(voter, place, now);
-  if (weight < FULL_WEIGHT) stamp.weight = weight;
+  if (origin.network !== null) voter.network = origin.network;
+  if (origin.asn !== null) voter.asn = origin.asn;
+  const weight = proven ? FULL_WEIGHT : newcomerWeight(profile, place, now);
+  if (weight < FULL_WEIGHT) voter.weight = weight;
   if (small && now - place.siteSince < YOUNG_SITE) {
-    stamp.standing = "pioneer";
-    return stamp;
+    voter.standing = "pioneer";
+    return voter;
   }
-  stamp.standing = proven ? "visitor" : now - place.siteSince < WEEK ? "pioneer" : "newcomer";
-  stamp.week = Math.floor(voter.createdAt / WEEK);
-  if (!voter.hasVoted) stamp.first = true;
-  return stamp;
+  voter.standing = proven ? "visitor" : now - place.siteSince < WEEK ? "pioneer" : "newcomer";
+  voter.week = Math.floor(profile.createdAt / WEEK);
+  if (!profile.hasVoted) voter.first = true;
+  return voter;
 }
 
-export const weightOf = (stamp: Stamp): number => stamp.weight ?? FULL_WEIGHT;
+export const weightOf = (voter: VoterSnapshot): number => voter.weight ?? FULL_WEIGHT;
 
 /**
  * Cast in a young site's small subreddit. Such a vote earns room under its cap and never waits, and only where it
  * came from can count against it.
  */
-export const isSheltered = (stamp: Stamp): boolean => stamp.standing === "pioneer" && stamp.week === undefined;
+export const isSheltered = (voter: VoterSnapshot): boolean => voter.standing === "pioneer" && voter.week === undefined;

@@ -1,6 +1,6 @@
 import type { Vote, VoteValue } from "../vote.ts";
 import { isInCase, treatmentOf, type Rulings, type Treatment } from "./cases.ts";
-import { QUIET_WINDOW_LIMIT } from "./climate.ts";
+import { QUIET_WINDOW_LIMIT } from "./traffic-baseline.ts";
 import { FULL_WEIGHT, isSheltered, weightOf } from "./standing.ts";
 import { BURST_WINDOW, moveWaiting, noteArrival, startTraffic, type Traffic } from "./traffic.ts";
 import { addToGroup, addWeight, type Group, type Weights } from "./weights.ts";
@@ -41,15 +41,15 @@ export interface Tally {
 
 export const startTally = ({ ups, downs }: Baseline): Tally => (ups || downs ? { baseline: { ups, downs } } : {});
 
-function earnRoom(side: Side, { stamp, at }: Vote): void {
+function earnRoom(side: Side, { voter, at }: Vote): void {
   const launch = (side.launch ??= { room: 0, since: at, earned: 0 });
   if (at >= launch.since + BURST_WINDOW) Object.assign(launch, { since: at, earned: 0 });
   // A vote with no address comes from a developer's own machine, which no rule about floods is meant for.
-  if (stamp.network !== undefined) {
+  if (voter.network !== undefined) {
     if (launch.earned >= QUIET_WINDOW_LIMIT * FULL_WEIGHT) return;
-    launch.earned += weightOf(stamp);
+    launch.earned += weightOf(voter);
   }
-  launch.room += weightOf(stamp);
+  launch.room += weightOf(voter);
 }
 
 function move(tally: Tally, vote: Vote, treatment: Treatment, sign: 1 | -1): void {
@@ -65,12 +65,12 @@ function move(tally: Tally, vote: Vote, treatment: Treatment, sign: 1 | -1): voi
     side[treatment] = (side[treatment] ?? 0) + sign;
     return;
   }
-  const { standing, network, device } = vote.stamp;
-  const change = sign * weightOf(vote.stamp);
+  const { standing, network, device } = vote.voter;
+  const change = sign * weightOf(vote.voter);
   addWeight(side, standing, change);
   if (network !== undefined) addToGroup((side.networks ??= []), network, standing, change);
   if (device !== undefined) addToGroup((side.devices ??= []), device, standing, change);
-  if (sign === 1 && isSheltered(vote.stamp)) earnRoom(side, vote);
+  if (sign === 1 && isSheltered(vote.voter)) earnRoom(side, vote);
   if (standing !== "regular" && tally.traffic) moveWaiting(tally.traffic, vote, direction, sign);
 }
 
@@ -78,7 +78,7 @@ function move(tally: Tally, vote: Vote, treatment: Treatment, sign: 1 | -1): voi
 export function countVote(tally: Tally, previous: Vote | undefined, next: Vote, rulings: Rulings): void {
   const treatment = treatmentOf(next, rulings);
   if (previous) move(tally, previous, treatmentOf(previous, rulings), -1);
-  else if (treatment === "capped" && next.stamp.standing !== "regular") {
+  else if (treatment === "capped" && next.voter.standing !== "regular") {
     noteArrival((tally.traffic ??= startTraffic()), next);
   }
   move(tally, next, treatment, 1);

@@ -45,7 +45,7 @@ export function arrivalsBetween(traffic: Traffic, after: number, until: number):
 }
 
 export function noteArrival(traffic: Traffic, vote: Vote): void {
-  const { at } = vote.stamp;
+  const { at } = vote.voter;
   const index = traffic.slots.findLastIndex((slot) => slotNumber(slot.at) <= slotNumber(at));
   const slot = traffic.slots[index];
   if (slot && slotNumber(slot.at) === slotNumber(at)) {
@@ -67,13 +67,13 @@ export function noteArrival(traffic: Traffic, vote: Vote): void {
 }
 
 /** Adds a vote to the slot it was first cast in, or takes it out, while that slot may still be waiting. */
-export function moveWaiting(traffic: Traffic, { stamp }: Vote, direction: Direction, sign: 1 | -1): void {
-  if (isSheltered(stamp)) return;
-  const slot = traffic.slots.findLast(({ at }) => slotNumber(at) === slotNumber(stamp.at));
+export function moveWaiting(traffic: Traffic, { voter }: Vote, direction: Direction, sign: 1 | -1): void {
+  if (isSheltered(voter)) return;
+  const slot = traffic.slots.findLast(({ at }) => slotNumber(at) === slotNumber(voter.at));
   if (!slot || slot.at <= latestArrival(traffic) - WAIT) return;
   const waiting = (slot[direction] ??= { votes: 0 });
   waiting.votes = Math.max(0, waiting.votes + sign);
-  addWeight(waiting, stamp.standing, sign * weightOf(stamp));
+  addWeight(waiting, voter.standing, sign * weightOf(voter));
 }
 
 export interface Settling extends Record<Direction, Waiting> {

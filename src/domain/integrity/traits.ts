@@ -9,16 +9,16 @@ export type Trait = (typeof TRAITS)[number];
 export type TraitKey = string | number;
 
 /** Undefined if the vote lacks the trait. */
-export function traitKey({ stamp, value }: Vote, trait: Trait): TraitKey | undefined {
+export function traitKey({ voter, value }: Vote, trait: Trait): TraitKey | undefined {
   switch (trait) {
     case "newcomer":
-      return stamp.standing === "newcomer" || (stamp.standing === "pioneer" && !isSheltered(stamp)) ? 1 : undefined;
+      return voter.standing === "newcomer" || (voter.standing === "pioneer" && !isSheltered(voter)) ? 1 : undefined;
     case "first":
-      return stamp.first ? 1 : undefined;
+      return voter.first ? 1 : undefined;
     case "down":
-      return value === -1 && !isSheltered(stamp) ? 1 : undefined;
+      return value === -1 && !isSheltered(voter) ? 1 : undefined;
     default:
-      return stamp[trait];
+      return voter[trait];
   }
 }
 

@@ -1,13 +1,13 @@
-import { accepted, BAD_TOKEN, type Refused } from "../../domain/errors.ts";
+import { unwrap, BAD_TOKEN, type Refused } from "../../domain/errors.ts";
 import { accountOfToken, shardOf } from "../../domain/ids.ts";
 import { env } from "../../env.ts";
-import { inTime } from "../../platform/concurrency.ts";
+import { withTimeout } from "../../platform/concurrency.ts";
 import { REGIONS, SHARDS_PER_REGION } from "../../platform/settings.ts";
 import { SharedCalls } from "../../platform/shared-calls.ts";
 import { type Client, clientOf } from "../shared/call.ts";
 import { maintenanceOf } from "../shared/maintenance.ts";
-import type { Ballot, Cast } from "./cast.ts";
-import type { Look, Viewer } from "./look.ts";
+import type { VoteRequest, VoteResult } from "./cast.ts";
+import type { ViewerRequest, Viewer } from "./viewer.ts";
 import type { AccountShard } from "./object.ts";
 import type { Submission, Submitted } from "./submit.ts";
 import type { ShardMaintenance } from "./maintenance.ts";
@@ -17,20 +17,20 @@ import { SHARD_SCHEMA } from "./schema.ts";
 export const SHARDS_AT_ONCE = 16;
 
 /** In milliseconds. A read goes on without its viewer rather than wait longer. */
-const LOOK_PATIENCE = 3000;
+const VIEWER_TIMEOUT_MS = 3000;
 
 const stubOf = (shard: number): unknown =>
   env.ACCOUNT_SHARD.getByName(`${shard}`, { locationHint: REGIONS[Math.floor(shard / SHARDS_PER_REGION)] });
 
 export function shardObject(shard: number): Client<AccountShard> {
-  return clientOf<AccountShard>("the account store", () => stubOf(shard), ["submit", "enrol"]);
+  return clientOf<AccountShard>("the account store", () => stubOf(shard), ["submit", "createAccounts"]);
 }
 
 export const shardOfAccount = (id: number): Client<AccountShard> => shardObject(shardOf(id));
 
 function shardNamedBy(token: string): number {
   const shard = shardOf(accountOfToken(token) ?? -1);
-  return accepted(shard >= 0 && shard < REGIONS.length * SHARDS_PER_REGION ? shard : BAD_TOKEN);
+  return unwrap(shard >= 0 && shard < REGIONS.length * SHARDS_PER_REGION ? shard : BAD_TOKEN);
 }
 
 export const shardOfToken = (token: string): Client<AccountShard> => shardObject(shardNamedBy(token));
@@ -49,10 +49,10 @@ function shared<Request extends { token: string }, Reply>(
   };
 }
 
-export const sendLook = shared<Look, Viewer>("read", (shard, requests) =>
-  inTime(shard.look(requests), "the account store", LOOK_PATIENCE),
+export const requestViewer = shared<ViewerRequest, Viewer>("read", (shard, requests) =>
+  withTimeout(shard.getViewers(requests), "the account store", VIEWER_TIMEOUT_MS),
 );
-export const sendBallot = shared<Ballot, Cast>("write", (shard, ballots) => shard.cast(ballots));
+export const sendVote = shared<VoteRequest, VoteResult>("write", (shard, requests) => shard.cast(requests));
 export const sendSubmission = shared<Submission, Submitted>("write", (shard, submissions) => shard.submit(submissions));
 
 export const shardMaintenance = (shard: number): Client<ShardMaintenance> =>

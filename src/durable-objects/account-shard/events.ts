@@ -1,10 +1,10 @@
 import type { ItemRef } from "../../domain/ids.ts";
 import type { Check } from "../../domain/integrity/checks.ts";
-import type { CopyEvent, Letter } from "../../domain/letters.ts";
+import type { CopyEvent, PostMessage } from "../../domain/messages.ts";
 
 /** What a shard's outbox holds. Each kind has a handler in handlers.ts. */
 export type ShardEvent =
-  | Letter
+  | PostMessage
   | CopyEvent
   /** A new post has yet to get its first row in D1. */
   | { kind: "list"; post: number; subreddit: string }

@@ -8,7 +8,7 @@ const WINDOW = 15;
 const ENOUGH = 8;
 const REST = 3 * SECOND;
 
-type Work = (owed: ShardEvent[], now: number) => void;
+type Work = (events: ShardEvent[], now: number) => void;
 
 /**
  * Lets small calls from different isolates share one transaction and one outbox entry, which would otherwise be half of
@@ -24,14 +24,14 @@ export class GroupCommit {
     this.#store = store;
   }
 
-  async write<Result>(size: number, work: (owed: ShardEvent[], now: number) => Result): Promise<Result> {
+  async write<Result>(size: number, work: (events: ShardEvent[], now: number) => Result): Promise<Result> {
     const calledAt = Date.now();
     const isBusy = calledAt - this.#lastCallAt < WINDOW;
     this.#lastCallAt = calledAt;
     if (!this.#open && (size >= ENOUGH || !isBusy || calledAt < this.#restUntil)) return this.#store.write(work);
     const group = (this.#open ??= { work: [], committed: this.#commitSoon() });
     let result: Result | undefined;
-    group.work.push((owed, now) => (result = work(owed, now)));
+    group.work.push((events, now) => (result = work(events, now)));
     await group.committed;
     return result as Result;
   }
@@ -41,6 +41,6 @@ export class GroupCommit {
     const group = this.#open?.work ?? [];
     this.#open = null;
     if (group.length === 1) this.#restUntil = Date.now() + REST;
-    this.#store.write((owed, now) => group.forEach((work) => work(owed, now)));
+    this.#store.write((events, now) => group.forEach((work) => work(events, now)));
   }
 }

@@ -1,47 +1,47 @@
 import { usernamesOf } from "../../db/accounts.ts";
 import { enqueueJobs } from "../../db/outbox.ts";
 import { listPosts } from "../../db/posts.ts";
-import type { Climate } from "../../domain/integrity/climate.ts";
-import type { Stamp } from "../../domain/integrity/standing.ts";
-import type { Letter } from "../../domain/letters.ts";
+import type { SubredditContext } from "../../domain/integrity/traffic-baseline.ts";
+import type { VoterSnapshot } from "../../domain/integrity/standing.ts";
+import type { PostMessage } from "../../domain/messages.ts";
 import { SECOND } from "../../domain/time.ts";
-import { inTime } from "../../platform/concurrency.ts";
+import { withTimeout } from "../../platform/concurrency.ts";
 import { postObject } from "../post/client.ts";
 import { rankingObject } from "../ranking/client.ts";
-import { climateOf, communityOf, rememberCommunity, siteState } from "../ranking/communities.ts";
+import { contextOf, communityOf, rememberCommunity, siteState } from "../shared/communities.ts";
 import { COPY_HANDLERS } from "../shared/copy-handlers.ts";
 import type { Handler, Handlers } from "../shared/dispatch.ts";
-import { withdraw } from "./enrol.ts";
+import { withdraw } from "./create-account.ts";
 import type { EventOf, ShardEvent } from "./events.ts";
 import type { ShardStore } from "./store.ts";
-import { rememberHead } from "./targets.ts";
+import { rememberStatus } from "./targets.ts";
 
 const ITEMS_PER_STEP = 500;
 
 /** Null while the ranking is down. The post then uses what it was last told, so votes are not held up. */
-async function currentClimate(subreddit: string): Promise<Climate | null> {
+async function currentContext(subreddit: string): Promise<SubredditContext | null> {
   const both = Promise.all([Promise.resolve(communityOf(subreddit)), Promise.resolve(siteState())]);
-  const known = await inTime(both, subreddit, SECOND).catch(() => null);
-  return known && climateOf(...known);
+  const known = await withTimeout(both, subreddit, SECOND).catch(() => null);
+  return known && contextOf(...known);
 }
 
 /** A new item that was held up may be delivered after its author's account is deleted. */
-function withoutDeletedAuthor(store: ShardStore, letter: Letter): Letter {
-  if (!("content" in letter) || store.accounts.active(letter.vote.account)) return letter;
-  return { ...letter, content: { ...letter.content, authorId: null, authorName: null } } as Letter;
+function withoutDeletedAuthor(store: ShardStore, message: PostMessage): PostMessage {
+  if (!("content" in message) || store.accounts.active(message.vote.account)) return message;
+  return { ...message, content: { ...message.content, authorId: null, authorName: null } } as PostMessage;
 }
 
 /** The shard carries what the post answers on to its copies, so that the post needs no alarm for a vote. */
-async function sendToPost(store: ShardStore, letters: Letter[]): Promise<ShardEvent[]> {
-  const { post, subreddit } = letters[0] as Letter;
-  const climate = await currentClimate(subreddit);
+async function sendToPost(store: ShardStore, messages: PostMessage[]): Promise<ShardEvent[]> {
+  const { post, subreddit } = messages[0] as PostMessage;
+  const context = await currentContext(subreddit);
   const askedAt = Date.now();
-  const sent = letters.map((letter) => withoutDeletedAuthor(store, letter));
-  const { head, flush, karma, checks } = await postObject(post).receive(sent, climate);
-  rememberHead(post, head, askedAt);
+  const sent = messages.map((message) => withoutDeletedAuthor(store, message));
+  const { status, snapshot, karma, checks } = await postObject(post).receive(sent, context);
+  rememberStatus(post, status, askedAt);
   return [
-    { kind: "snapshot", ...flush },
-    ...(letters.some(({ kind }) => kind === "post") ? [{ kind: "list" as const, post, subreddit }] : []),
+    { kind: "snapshot", ...snapshot },
+    ...(messages.some(({ kind }) => kind === "post") ? [{ kind: "list" as const, post, subreddit }] : []),
     ...karma.map((update) => ({ kind: "karma" as const, ...update })),
     ...checks.map((check) => ({ kind: "check" as const, check })),
   ];
@@ -58,26 +58,26 @@ function erase(store: ShardStore, { account }: EventOf<"erase">): ShardEvent[] {
     store.writings.before(account, kind, Number.MAX_SAFE_INTEGER, ITEMS_PER_STEP),
   );
   for (const ref of written) store.writings.remove(account, ref);
-  const letters = written.map(({ post, item, subreddit }): Letter => ({ kind: "forget", post, item, subreddit }));
-  return written.length === 0 ? [] : [...letters, { kind: "erase", account }];
+  const messages = written.map(({ post, item, subreddit }): PostMessage => ({ kind: "forget", post, item, subreddit }));
+  return written.length === 0 ? [] : [...messages, { kind: "erase", account }];
 }
 
 function restate(store: ShardStore, { account, after }: EventOf<"restate">): ShardEvent[] {
-  const voter = store.accounts.find(account);
+  const owner = store.accounts.find(account);
   const votes = store.votes.after(account, after, ITEMS_PER_STEP);
   const last = votes.at(-1);
-  if (!voter || !last) return [];
-  const letters = votes.map((held) => {
-    const change = { value: held.value, lastSeq: held.seq, stamp: JSON.parse(held.stamp) as Stamp };
-    return store.votes.record(voter, held, change, Date.now());
+  if (!owner || !last) return [];
+  const messages = votes.map((held) => {
+    const change = { value: held.value, lastSeq: held.seq, voter: JSON.parse(held.voter) as VoterSnapshot };
+    return store.votes.record(owner, held, change, Date.now());
   });
-  return [...letters, { kind: "restate", account, after: { post: last.post, item: last.item } }];
+  return [...messages, { kind: "restate", account, after: { post: last.post, item: last.item } }];
 }
 
 export function shardHandlers(store: ShardStore): Handlers<ShardEvent> {
-  const toPost: Handler<Letter, ShardEvent> = {
+  const toPost: Handler<PostMessage, ShardEvent> = {
     to: ({ post }) => `post ${post}`,
-    send: (letters) => sendToPost(store, letters),
+    send: (messages) => sendToPost(store, messages),
   };
   /** For work on one account that is too large for one transaction. A step commits with the events that follow it. */
   const inSteps = <Event extends EventOf<"erase" | "restate">>(
@@ -92,7 +92,7 @@ export function shardHandlers(store: ShardStore): Handlers<ShardEvent> {
     comment: toPost,
     vote: toPost,
     forget: toPost,
-    flush: toPost,
+    refresh: toPost,
     list: {
       to: ({ subreddit }) => `new posts of r/${subreddit}`,
       async send(events) {

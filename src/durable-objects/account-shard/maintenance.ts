@@ -1,6 +1,6 @@
 import type { Page, TableCursor } from "../../domain/backup.ts";
 import { kindOf } from "../../domain/ids.ts";
-import type { Stamp } from "../../domain/integrity/standing.ts";
+import type { VoterSnapshot } from "../../domain/integrity/standing.ts";
 import type { Authorship, Finding, LoggedVote, VerifyOptions, VoteKey, VotesCursor } from "../../domain/repair.ts";
 import { diff, FIRST_VOTES, pageSize } from "../../domain/repair.ts";
 import { dumpPage, finishLoading, loadPage } from "../shared/dump.ts";
@@ -64,9 +64,9 @@ export class ShardMaintenance extends Maintenance<ShardStore> {
       const held = this.store.memberships.count(subreddit);
       const row = [subreddit, counts.subscribers, counts.regulars, (held?.version ?? 0) + 1];
       if (repair) {
-        this.store.write((owed) => {
+        this.store.write((events) => {
           this.store.sql.run("INSERT OR REPLACE INTO member_counts VALUES (?, ?, ?, ?)", ...row);
-          owed.push({ kind: "members", subreddit });
+          events.push({ kind: "members", subreddit });
         });
       }
       return diff("members", `shard ${this.store.number}'s count of r/${subreddit}`, held, counts);
@@ -116,13 +116,13 @@ export class ShardMaintenance extends Maintenance<ShardStore> {
 
   /** Each goes out under the sequence number that it has, so a post that has it already ignores it. */
   resendVotes(keys: VoteKey[]): void {
-    this.store.write((owed) => {
+    this.store.write((events) => {
       for (const { account, post, item } of keys) {
-        const [voter, held] = [this.store.accounts.find(account), this.store.votes.find(account, { post, item })];
-        if (!voter || !held) continue;
+        const [owner, held] = [this.store.accounts.find(account), this.store.votes.find(account, { post, item })];
+        if (!owner || !held) continue;
         const { seq, value, at, subreddit } = held;
-        const vote = { account, seq, value, at, voided: voter.voided, stamp: JSON.parse(held.stamp) as Stamp };
-        owed.push({ kind: "vote", post, item, subreddit, vote });
+        const vote = { account, seq, value, at, voided: owner.voided, voter: JSON.parse(held.voter) as VoterSnapshot };
+        events.push({ kind: "vote", post, item, subreddit, vote });
       }
     });
   }
@@ -130,10 +130,10 @@ export class ShardMaintenance extends Maintenance<ShardStore> {
   /** Stores votes from the posts' logs, unless the account has voted again since. */
   restoreVotes(votes: LoggedVote[]): void {
     this.store.write(() => {
-      for (const { account, post, item, value, seq, at, subreddit, stamp } of votes) {
+      for (const { account, post, item, value, seq, at, subreddit, voter } of votes) {
         if (!this.store.accounts.find(account) || (this.store.votes.find(account, { post, item })?.seq ?? 0) > seq)
           continue;
-        const row = [account, post, item, value, seq, at, subreddit, stamp];
+        const row = [account, post, item, value, seq, at, subreddit, voter];
         this.store.sql.run("INSERT OR REPLACE INTO votes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", ...row);
       }
     });
@@ -141,10 +141,10 @@ export class ShardMaintenance extends Maintenance<ShardStore> {
 
   /** Puts each item in its author's history if it is not there, or takes a deleted author's name off it. */
   restoreWritings(writings: Authorship[]): void {
-    this.store.write((owed) => {
+    this.store.write((events) => {
       for (const { account, post, item, subreddit } of writings) {
         const author = this.store.accounts.find(account);
-        if (author?.deleted) owed.push({ kind: "forget", post, item, subreddit });
+        if (author?.deleted) events.push({ kind: "forget", post, item, subreddit });
         if (!author || author.deleted) continue;
         const statement =
           "INSERT OR IGNORE INTO writings (account, is_comment, id, post, subreddit) VALUES (?, ?, ?, ?, ?)";

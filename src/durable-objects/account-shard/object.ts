@@ -4,26 +4,26 @@ import { nameKey } from "../../domain/community.ts";
 import { BAD_TOKEN, noSuchItem, type Refused } from "../../domain/errors.ts";
 import { THE_POST } from "../../domain/ids.ts";
 import { SAMPLED_VOTES } from "../../domain/integrity/lockstep.ts";
-import type { KarmaUpdate } from "../../domain/letters.ts";
+import type { KarmaUpdate } from "../../domain/messages.ts";
 import { type AccountActor, actorIn, authorize } from "../../domain/permissions.ts";
 import { MINUTE } from "../../domain/time.ts";
 import type { Env } from "../../env.ts";
 import type { LimitName } from "../../platform/settings.ts";
 import { type Account, type Profile, profileOf } from "./accounts.ts";
-import { type Ballot, type Cast, castVotes } from "./cast.ts";
+import { type VoteRequest, type VoteResult, castVotes } from "./cast.ts";
 import { clearChallenge } from "./challenge.ts";
 import { beginAttempt, passAttempt } from "./credentials.ts";
-import { type Applicant, enrol, type Enrolled, subscribe, withdraw } from "./enrol.ts";
+import { type AccountRequest, createAccount, type CreatedAccount, subscribe, withdraw } from "./create-account.ts";
 import { GroupCommit } from "./group-commit.ts";
 import { shardHandlers } from "./handlers.ts";
-import { type Look, look, type Viewer } from "./look.ts";
+import { type ViewerRequest, getViewer, type Viewer } from "./viewer.ts";
 import { ShardMaintenance } from "./maintenance.ts";
 import { STRANGER } from "./memberships.ts";
-import { charterScope } from "./recent-writes.ts";
+import { settingsScope } from "./recent-writes.ts";
 import { ShardStore } from "./store.ts";
 import { type Submission, submit, type Submitted } from "./submit.ts";
 import type { ShardEvent } from "./events.ts";
-import { tidy } from "./tidy.ts";
+import { purge } from "./purge.ts";
 import type { Written } from "./writings.ts";
 
 /** Well past the time in which a sign-up claims its name or gives up. */
@@ -40,13 +40,13 @@ export class AccountShard extends DurableObject<Env> {
   readonly #handlers = shardHandlers(this.#store);
   readonly #commits = new GroupCommit(this.#store);
 
-  look(requests: Look[]): (Viewer | Refused)[] {
+  getViewers(requests: ViewerRequest[]): (Viewer | Refused)[] {
     const now = Date.now();
-    return requests.map((request) => look(this.#store, request, now));
+    return requests.map((request) => getViewer(this.#store, request, now));
   }
 
-  cast(ballots: Ballot[]): Promise<(Cast | Refused)[]> {
-    return castVotes(this.#store, this.#commits, ballots);
+  cast(requests: VoteRequest[]): Promise<(VoteResult | Refused)[]> {
+    return castVotes(this.#store, this.#commits, requests);
   }
 
   submit(submissions: Submission[]): Promise<(Submitted | Refused)[]> {
@@ -70,11 +70,11 @@ export class AccountShard extends DurableObject<Env> {
     });
   }
 
-  enrol(applicants: Applicant[], siteSince: number): Enrolled[] {
+  createAccounts(requests: AccountRequest[], siteSince: number): CreatedAccount[] {
     return this.#store.write((_, now) => {
-      const enrolled = applicants.map((applicant) => enrol(this.#store, applicant, siteSince, now));
-      this.#store.outbox.add([{ kind: "unclaimed", accounts: enrolled.map(({ id }) => id) }], now + UNCLAIMED_AFTER);
-      return enrolled;
+      const created = requests.map((request) => createAccount(this.#store, request, siteSince, now));
+      this.#store.outbox.add([{ kind: "unclaimed", accounts: created.map(({ id }) => id) }], now + UNCLAIMED_AFTER);
+      return created;
     });
   }
 
@@ -128,11 +128,11 @@ export class AccountShard extends DurableObject<Env> {
   }
 
   deleteAccount(token: string): Refused | void {
-    return this.#asAccount(token, "manageAccount", (account, owed) => {
+    return this.#asAccount(token, "manageAccount", (account, events) => {
       this.#store.accounts.save(Object.assign(account, { deleted: true, passwordHash: null }));
       this.#store.accounts.endSessions(account.id, null);
       this.#store.memberships.leaveAll(account.id);
-      owed.push({ kind: "erase", account: account.id });
+      events.push({ kind: "erase", account: account.id });
     });
   }
 
@@ -140,9 +140,9 @@ export class AccountShard extends DurableObject<Env> {
     const account = this.#store.accounts.find(id);
     if (!account) return noSuchItem("account");
     if (account.voided === voided) return;
-    this.#store.write((owed) => {
+    this.#store.write((events) => {
       this.#store.accounts.save(Object.assign(account, { voided }));
-      owed.push({ kind: "restate", account: id, after: { post: 0, item: THE_POST } });
+      events.push({ kind: "restate", account: id, after: { post: 0, item: THE_POST } });
     });
   }
 
@@ -165,7 +165,7 @@ export class AccountShard extends DurableObject<Env> {
   async subscribe(token: string, subreddit: string, joins: boolean): Promise<Refused | null> {
     const store = this.#store;
     const refused = this.#asAccount(token, "subscribe", (account, _, now) => {
-      store.recentWrites.note(account.id, [charterScope(subreddit)], now);
+      store.recentWrites.note(account.id, [settingsScope(subreddit)], now);
       return store.accounts.charge(account, "CHANGES", now) ?? subscribe(store, account, subreddit, joins, now);
     });
     return refused ?? this.#showMembers(subreddit);
@@ -205,8 +205,8 @@ export class AccountShard extends DurableObject<Env> {
     return accounts.map((account) => this.#store.votes.recent(account, exceptPost, SAMPLED_VOTES));
   }
 
-  tidy(): Promise<void> {
-    if (this.#store.sql.exists) this.#store.write((_, now) => tidy(this.#store.sql, now));
+  purge(): Promise<void> {
+    if (this.#store.sql.exists) this.#store.write((_, now) => purge(this.#store.sql, now));
     return this.#store.outbox.resume();
   }
 
@@ -233,11 +233,13 @@ export class AccountShard extends DurableObject<Env> {
   #asAccount<Result>(
     token: string,
     verb: "manageAccount" | "subscribe",
-    work: (account: Account, owed: ShardEvent[], now: number) => Result,
+    work: (account: Account, events: ShardEvent[], now: number) => Result,
   ): Result | Refused {
     const account = this.#store.accounts.authenticate(token);
     if (!account) return BAD_TOKEN;
-    return authorize(actorIn(null, account.id), verb, {}) ?? this.#store.write((owed, now) => work(account, owed, now));
+    return (
+      authorize(actorIn(null, account.id), verb, {}) ?? this.#store.write((events, now) => work(account, events, now))
+    );
   }
 
   #onAccount<Result>(id: number, work: (account: Account, now: number) => Result): Result | Refused {

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { nameKey } from "../../domain/community.ts";
 import { SECOND } from "../../domain/time.ts";
-import { Fact } from "../shared/fact.ts";
+import { StoredValue } from "../shared/stored-value.ts";
 import type { Sql } from "../shared/sql.ts";
 
 /** Longer than any cache that could hide a write. */
@@ -16,7 +16,7 @@ export const ANY_THREAD = "post:";
 
 export const threadScope = (post: number): string => `${ANY_THREAD}${post}`;
 export const feedScope = (subreddit: string): string => `${ANY_FEED}${nameKey(subreddit)}`;
-export const charterScope = (subreddit: string): string => `charter:${nameKey(subreddit)}`;
+export const settingsScope = (subreddit: string): string => `settings:${nameKey(subreddit)}`;
 
 /** Whether the viewer must be given a read that skips the cache. */
 export const wroteTo = (recent: string[], scope: string): boolean =>
@@ -29,14 +29,14 @@ export const wroteTo = (recent: string[], scope: string): boolean =>
  * stored. So a shard that wakes from sleep has forgotten nothing, and one that crashed among writes assumes the worst.
  */
 export class RecentWrites {
-  readonly #mattersUntil: Fact<number>;
+  readonly #mattersUntil: StoredValue<number>;
   readonly #forgottenUntil: number;
   readonly #writes = new LRUCache<number, Map<string, number>>({ max: 10_000 });
   /** The oldest overdue write that was seen waiting since `from`, and in the period before that. */
   #overdue = { from: 0, since: Infinity, before: Infinity };
 
   constructor(sql: Sql) {
-    this.#mattersUntil = new Fact(sql, "recent_writes_until", () => 0);
+    this.#mattersUntil = new StoredValue(sql, "recent_writes_until", () => 0);
     // A shard that is being restored cannot be read yet.
     this.#forgottenUntil = sql.version > 0 ? Math.min(this.#mattersUntil.value, Date.now() + RECENT) : 0;
   }

@@ -26,4 +26,8 @@ export const SHARD_SCHEMA = [
   ) WITHOUT ROWID;
   CREATE TABLE throttles (key TEXT PRIMARY KEY, full_at INTEGER NOT NULL) WITHOUT ROWID;
   ${OUTBOX_TABLE}`,
+  // Renames columns, a table, and keys in the outbox. Quotes in users' text are escaped, so it cannot match.
+  `ALTER TABLE votes RENAME COLUMN stamp TO voter;
+  ALTER TABLE receipts RENAME TO idempotency_keys;
+  UPDATE outbox SET tasks = replace(replace(tasks, ',"stamp":{', ',"voter":{'), '"kind":"flush"', '"kind":"refresh"');`,
 ];

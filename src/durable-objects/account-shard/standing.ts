@@ -3,9 +3,9 @@ import {
   isRegular,
   type Origin,
   type Place,
-  type Stamp,
-  stampVote,
-  type Voter,
+  type VoterSnapshot,
+  snapshotVoter,
+  type VoterProfile,
 } from "../../domain/integrity/standing.ts";
 import { dayOf } from "../../domain/time.ts";
 import { type Account, karmaOf } from "./accounts.ts";
@@ -18,7 +18,7 @@ const DAYS_HERE = 5;
 
 const earlierDays = (days: number, lastDay: number, today: number): number => days - Number(lastDay === today);
 
-export function voterOf(account: Account, membership: Membership, now: number): Voter {
+export function voterProfileOf(account: Account, membership: Membership, now: number): VoterProfile {
   const today = dayOf(now);
   return {
     createdAt: account.createdAt,
@@ -41,10 +41,10 @@ export interface Participation {
 }
 
 /** Stamps a new vote with the account's standing, then counts today as a day on which it took part. */
-export function takePart(store: ShardStore, participation: Participation, now: number): Stamp {
+export function takePart(store: ShardStore, participation: Participation, now: number): VoterSnapshot {
   const { account, membership, community, siteSince, origin } = participation;
   const place: Place = { siteSince: siteSince ?? now, regulars: community.regulars };
-  const voter = voterOf(account, membership, now);
+  const voter = voterProfileOf(account, membership, now);
   const today = dayOf(now);
   if (account.lastVotingDay !== today && account.votingDays < VOTING_DAYS) {
     store.accounts.save(Object.assign(account, { votingDays: account.votingDays + 1, lastVotingDay: today }));
@@ -55,5 +55,5 @@ export function takePart(store: ShardStore, participation: Participation, now: n
     const days = isNewDay && { days: membership.days + 1, lastDay: today };
     store.memberships.change(account.id, nameKey(community.name), membership, { regular, ...days });
   }
-  return stampVote(voter, origin, place, now);
+  return snapshotVoter(voter, origin, place, now);
 }

@@ -1,6 +1,6 @@
 import { refuse, type Refused } from "../../domain/errors.ts";
 import { mintId } from "../../domain/ids.ts";
-import { Fact } from "../shared/fact.ts";
+import { StoredValue } from "../shared/stored-value.ts";
 import { Outbox } from "../shared/outbox.ts";
 import { Sql } from "../shared/sql.ts";
 import { Accounts } from "./accounts.ts";
@@ -31,7 +31,7 @@ export class ShardStore {
   readonly throttles: Throttles;
   readonly checks = new CheckPacer();
   readonly recentWrites: RecentWrites;
-  readonly #lastIds: Fact<Record<Minted, number>>;
+  readonly #lastIds: StoredValue<Record<Minted, number>>;
   #minted = false;
 
   constructor(storage: DurableObjectStorage, number: number) {
@@ -44,20 +44,20 @@ export class ShardStore {
     this.writings = new Writings(sql);
     this.throttles = new Throttles(sql);
     this.recentWrites = new RecentWrites(sql);
-    this.#lastIds = new Fact(sql, "last_ids", () => ({ account: 0, post: 0, comment: 0 }));
+    this.#lastIds = new StoredValue(sql, "last_ids", () => ({ account: 0, post: 0, comment: 0 }));
   }
 
   /** A transaction. The tasks that `work` adds to `owed` commit with it, as one outbox entry. */
-  write<Result>(work: (owed: ShardEvent[], now: number) => Result): Result {
+  write<Result>(work: (events: ShardEvent[], now: number) => Result): Result {
     return this.sql.transaction(() => {
       this.sql.create();
-      const owed: ShardEvent[] = [];
+      const events: ShardEvent[] = [];
       const now = Date.now();
-      const result = work(owed, now);
-      for (const subreddit of this.memberships.saveCounts()) owed.push({ kind: "members", subreddit });
+      const result = work(events, now);
+      for (const subreddit of this.memberships.saveCounts()) events.push({ kind: "members", subreddit });
       if (this.#minted) this.#lastIds.save();
       this.#minted = false;
-      this.outbox.add(owed);
+      this.outbox.add(events);
       return result;
     });
   }

@@ -3,13 +3,13 @@ import type { CommentContent, PostContent, Writing } from "../../domain/content.
 import { asRefused, BAD_TOKEN, isRefused, type Refused } from "../../domain/errors.ts";
 import { type ItemRef, THE_POST, timeOf } from "../../domain/ids.ts";
 import type { Origin } from "../../domain/integrity/standing.ts";
-import type { Letter } from "../../domain/letters.ts";
+import type { PostMessage } from "../../domain/messages.ts";
 import { actorIn, authorize } from "../../domain/permissions.ts";
-import { inTime, LOOKUP_PATIENCE } from "../../platform/concurrency.ts";
-import { communityOf, siteState } from "../ranking/communities.ts";
+import { withTimeout, LOOKUP_TIMEOUT_MS } from "../../platform/concurrency.ts";
+import { communityOf, siteState } from "../shared/communities.ts";
 import type { Handlers } from "../shared/dispatch.ts";
 import type { Account } from "./accounts.ts";
-import { findReceipt, type Once, saveReceipt } from "./receipts.ts";
+import { findByKey, type IdempotencyKey, saveKey } from "./idempotency.ts";
 import { feedScope, threadScope } from "./recent-writes.ts";
 import { takePart } from "./standing.ts";
 import type { ShardStore } from "./store.ts";
@@ -24,7 +24,7 @@ export interface Submission {
   token: string;
   draft: Draft;
   origin: Origin;
-  once: Once | null;
+  idempotency: IdempotencyKey | null;
 }
 
 /** A repeat has no content: its caller reads the item as it is now. */
@@ -34,8 +34,13 @@ export interface Submitted extends ItemRef {
 
 type Aim = Target | { community: Community };
 
-function repeatOf(store: ShardStore, account: Account, { once }: Submission, now: number): Submitted | Refused | null {
-  const first = once && findReceipt(store.sql, account.id, once, now);
+function repeatOf(
+  store: ShardStore,
+  account: Account,
+  { idempotency }: Submission,
+  now: number,
+): Submitted | Refused | null {
+  const first = idempotency && findByKey(store.sql, account.id, idempotency, now);
   return first && (isRefused(first) ? first : { ...first, content: null });
 }
 
@@ -55,7 +60,13 @@ async function findAims(drafts: Draft[]): Promise<(Aim | Refused)[]> {
   const aimOf = async (draft: Draft): Promise<Aim | Refused> =>
     draft.type === "comment"
       ? targets(draft.parent)
-      : { community: await inTime(Promise.resolve(communityOf(draft.subreddit)), "the subreddit", LOOKUP_PATIENCE) };
+      : {
+          community: await withTimeout(
+            Promise.resolve(communityOf(draft.subreddit)),
+            "the subreddit",
+            LOOKUP_TIMEOUT_MS,
+          ),
+        };
   return Promise.all(drafts.map((draft) => aimOf(draft).catch(asRefused)));
 }
 
@@ -81,7 +92,7 @@ function compose(store: ShardStore, account: Account, draft: Draft, aim: Aim, no
 
 interface Batch {
   siteSince: number | null;
-  owed: ShardEvent[];
+  events: ShardEvent[];
   now: number;
 }
 
@@ -89,7 +100,7 @@ function create(
   store: ShardStore,
   submission: Submission,
   aim: Aim,
-  { siteSince, owed, now }: Batch,
+  { siteSince, events, now }: Batch,
 ): Submitted | Refused {
   const account = store.accounts.authenticate(submission.token);
   if (!account) return BAD_TOKEN;
@@ -107,11 +118,11 @@ function create(
 
   const submitted = compose(store, account, submission.draft, aim, now);
   const { post, item, content } = submitted;
-  const stamp = takePart(store, { account, membership, community, siteSince, origin: submission.origin }, now);
-  const { vote } = store.votes.record(account, { post, item, subreddit }, { value: 1, lastSeq: 0, stamp }, now);
+  const voter = takePart(store, { account, membership, community, siteSince, origin: submission.origin }, now);
+  const { vote } = store.votes.record(account, { post, item, subreddit }, { value: 1, lastSeq: 0, voter }, now);
   store.writings.add(account.id, submitted, subreddit);
-  if (submission.once) saveReceipt(store.sql, account.id, submission.once, submitted, now);
-  owed.push({ kind: submission.draft.type, post, subreddit, content, vote } as Letter);
+  if (submission.idempotency) saveKey(store.sql, account.id, submission.idempotency, submitted, now);
+  events.push({ kind: submission.draft.type, post, subreddit, content, vote } as PostMessage);
   store.recentWrites.note(
     account.id,
     item === THE_POST ? [threadScope(post), feedScope(subreddit)] : [threadScope(post)],
@@ -134,15 +145,15 @@ export async function submit(
   const admitted = submissions.filter((_, i) => answers[i] === null);
   if (admitted.length === 0) return answers as (Submitted | Refused)[];
   const [aims, { since: siteSince }] = await Promise.all([findAims(admitted.map(({ draft }) => draft)), siteState()]);
-  const { outcomes, owed } = store.write((owed, now) => ({
+  const { outcomes, events } = store.write((events, now) => ({
     outcomes: admitted.map((submission, i) => {
       const aim = aims[i] as Aim | Refused;
-      return isRefused(aim) ? aim : create(store, submission, aim, { siteSince, owed, now });
+      return isRefused(aim) ? aim : create(store, submission, aim, { siteSince, events, now });
     }),
-    owed,
+    events,
   }));
   // A new post goes on to the feeds at once. A comment is read from its post, so the rest can follow by the alarm.
-  const created = owed.filter((event) => "content" in event);
+  const created = events.filter((event) => "content" in event);
   await store.outbox.deliverEarly(
     handlers,
     created,

@@ -1,7 +1,7 @@
 import { LRUCache } from "lru-cache";
 import { type ItemRef, THE_POST } from "../../domain/ids.ts";
-import type { Stamp } from "../../domain/integrity/standing.ts";
-import type { VoteLetter } from "../../domain/letters.ts";
+import type { VoterSnapshot } from "../../domain/integrity/standing.ts";
+import type { VoteMessage } from "../../domain/messages.ts";
 import type { VoteValue } from "../../domain/vote.ts";
 import type { Sql } from "../shared/sql.ts";
 
@@ -10,7 +10,7 @@ export interface HeldVote extends ItemRef {
   seq: number;
   at: number;
   subreddit: string;
-  stamp: string;
+  voter: string;
 }
 
 /** A post or an item, and the viewer's vote on it. */
@@ -23,7 +23,7 @@ export interface FoundVote extends Pick<HeldVote, "post" | "item" | "value" | "s
 
 const REMEMBERED_CHANGES = 20;
 const FOUND = "post, item, votes.value, seq, at";
-const COLUMNS = "post, item, value, seq, at, subreddit, stamp";
+const COLUMNS = "post, item, value, seq, at, subreddit, voter";
 
 /** Each account's current vote on each item. The post has the history. */
 export class Votes {
@@ -45,35 +45,35 @@ export class Votes {
   }
 
   /**
-   * Stores the vote and returns its letter. The sequence number follows the clock as well as the last one, so it still
+   * Stores the vote and returns its message. The sequence number follows the clock as well as the last one, so it still
    * rises after the row has aged out of the shard, or the site has been restored.
    */
   record(
-    voter: { id: number; voided: boolean },
+    owner: { id: number; voided: boolean },
     { post, item, subreddit }: ItemRef & { subreddit: string },
-    change: { value: VoteValue; lastSeq: number; stamp: Stamp },
+    change: { value: VoteValue; lastSeq: number; voter: VoterSnapshot },
     now: number,
-  ): VoteLetter {
-    const { value, stamp } = change;
+  ): VoteMessage {
+    const { value, voter } = change;
     const seq = Math.max(change.lastSeq + 1, now);
-    if (change.lastSeq > 0) this.#rememberReplaced(voter.id, { post, item });
+    if (change.lastSeq > 0) this.#rememberReplaced(owner.id, { post, item });
     this.#sql.run(
       "INSERT OR REPLACE INTO votes VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-      voter.id,
+      owner.id,
       post,
       item,
       value,
       seq,
       now,
       subreddit,
-      JSON.stringify(stamp),
+      JSON.stringify(voter),
     );
     return {
       kind: "vote",
       post,
       subreddit,
       item,
-      vote: { account: voter.id, seq, value, at: now, voided: voter.voided, stamp },
+      vote: { account: owner.id, seq, value, at: now, voided: owner.voided, voter },
     };
   }
 

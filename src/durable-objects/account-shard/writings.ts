@@ -1,5 +1,5 @@
 import { type ItemRef, THE_POST } from "../../domain/ids.ts";
-import type { KarmaUpdate } from "../../domain/letters.ts";
+import type { KarmaUpdate } from "../../domain/messages.ts";
 import type { Sql } from "../shared/sql.ts";
 
 export interface Written extends ItemRef {

@@ -99,7 +99,7 @@ function fillIn(store: PostStore, standIn: Placed, comment: ArchivedComment): nu
     standIn.item,
   );
   rebase(store, standIn.item, baseline);
-  store.progress.value.guard++;
+  store.state.value.moderationVersion++;
   return standIn.item;
 }
 
@@ -117,7 +117,7 @@ export function storeArchive(store: PostStore, thread: ArchivedThread): ArchiveR
   if (created && thread.missing) throw new Refusal("invalid", "the post must be imported before its comments");
   if (created) {
     store.saveContent(thread.content);
-    store.progress.value.baseline = thread.baseline;
+    store.state.value.baseline = thread.baseline;
   }
   let changed = created;
   let newComments = 0;
@@ -126,7 +126,7 @@ export function storeArchive(store: PostStore, thread: ArchivedThread): ArchiveR
     if (known && (comment.missing || !known.missing)) return known.item;
     changed = true;
     if (!comment.missing) newComments++;
-    if (comment.writing.state === "live") store.progress.value.numComments++;
+    if (comment.writing.state === "live") store.state.value.numComments++;
     return known ? fillIn(store, known, comment) : add(store, comment);
   });
   if (changed) store.advance();

@@ -51,7 +51,7 @@ function checkTally(store: PostStore, item: number, isRuled: boolean, repair: bo
     return { ...faceValue(tally), effective: Math.round((ups - downs) * 1e6) / 1e6 };
   };
   const replayed = replay(baseline, rulingsOf(store, counted), store.log.entries(item));
-  const keys = item in store.progress.value.settling ? {} : settledKeys(ledger.tally, now);
+  const keys = item in store.state.value.settling ? {} : settledKeys(ledger.tally, now);
   const findings = firstFailure(
     diff("tally", subject, ledger, marks),
     diff("tally", subject, totals(ledger.tally), totals(replayed)),
@@ -69,8 +69,8 @@ function checkCount(store: PostStore, item: number, repair: boolean): Finding[] 
   const subject = formatRef({ post: store.content.id, item });
   if (item === THE_POST) {
     const counted = { ...store.sql.first<object>("SELECT count(*) AS numComments FROM comments WHERE state = 'live'") };
-    const findings = diff("thread", subject, store.progress.value, counted);
-    if (repair) Object.assign(store.progress.value, counted);
+    const findings = diff("thread", subject, store.state.value, counted);
+    if (repair) Object.assign(store.state.value, counted);
     return findings;
   }
   const read = (columns: string): { replies: number; hidden: number } =>
@@ -102,12 +102,12 @@ export function audit(store: PostStore, from: AuditCursor, options: VerifyOption
   if (repair && findings.length > 0) store.advance();
 
   // SQLite takes the other columns from the row that has the highest `seq`.
-  const query = `SELECT ? AS post, ? AS subreddit, item, account, max(seq) AS seq, value, at, stamp FROM votes
+  const query = `SELECT ? AS post, ? AS subreddit, item, account, max(seq) AS seq, value, at, voter FROM votes
     WHERE (item, account) > (?, ?) GROUP BY item, account ORDER BY item, account LIMIT ?`;
   const votes = store.sql.all<LoggedVote>(query, post, subreddit, from.voteItem, from.voter, voteLimit);
   const [upTo = END, lastVote] = [comments[itemLimit - 1], votes[voteLimit - 1]];
   const next = { item: upTo, voteItem: lastVote?.item ?? END, voter: lastVote?.account ?? END };
-  const { version } = store.progress.value;
+  const { version } = store.state.value;
   const writings = items.flatMap((item) => {
     const { authorId: account, baseline, ledger } = findCounted(store, item) as Counted;
     const karma = storedKeys(store, item).top - (baseline.ups - baseline.downs) - (ledger.tally.own ?? 0);

@@ -48,7 +48,7 @@ export async function caseHistory(
   const [counted, file] = [findCounted(store, item), caseFiles(store, item)[number - 1]];
   if (!counted || !file) return null;
   const rulings = rulingsOf(store, counted);
-  const log = await store.log.upTo(item, store.progress.value.logged);
+  const log = await store.log.upTo(item, store.state.value.logged);
   return {
     ...file,
     series: await seriesOf(log, counted.baseline, rulings, usualOf(store), Date.now()),

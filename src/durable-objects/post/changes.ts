@@ -6,7 +6,7 @@ import { authorize } from "../../domain/permissions.ts";
 import { isTakenDown, setTakenDown } from "./rulings.ts";
 import type { PostStore } from "./store.ts";
 
-/** Sets the fields that `revise` returns, and keeps the comment count and the guard in step. */
+/** Sets the fields that `revise` returns, and keeps the comment count and the moderation version in step. */
 function revising(
   store: PostStore,
   item: number,
@@ -19,11 +19,11 @@ function revising(
   if (comment) {
     const revised = { ...comment, ...fields };
     store.comments.rewrite(revised);
-    store.progress.value.numComments += Number(revised.state === "live") - Number(comment.state === "live");
+    store.state.value.numComments += Number(revised.state === "live") - Number(comment.state === "live");
   } else {
     store.saveContent({ ...store.content, ...fields, ...(fields.state === "deleted" && { title: null, url: null }) });
   }
-  store.progress.value.guard++;
+  store.state.value.moderationVersion++;
   return null;
 }
 

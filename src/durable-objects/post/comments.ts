@@ -2,7 +2,7 @@ import type { CommentContent } from "../../domain/content.ts";
 import { THE_POST } from "../../domain/ids.ts";
 import type { Score } from "../../domain/integrity/score.ts";
 import type { Baseline } from "../../domain/integrity/tally.ts";
-import type { Heads } from "../../domain/letters.ts";
+import type { Statuses } from "../../domain/messages.ts";
 import { best, controversy } from "../../domain/ranking.ts";
 import type { Sql } from "../shared/sql.ts";
 import type { Counted, Ledger } from "./ledger.ts";
@@ -76,10 +76,10 @@ export class Comments {
     return this.#sql.all<Flagged<StoredComment>>(query, JSON.stringify(items)).map(unflag);
   }
 
-  heads(items: number[]): Heads["comments"] {
+  statuses(items: number[]): Statuses["comments"] {
     if (items.length === 0) return [];
     const query = `SELECT item, state, locked, depth FROM comments WHERE ${AMONG}`;
-    return this.#sql.all<Flagged<Heads["comments"][number]>>(query, JSON.stringify(items)).map(unflag);
+    return this.#sql.all<Flagged<Statuses["comments"][number]>>(query, JSON.stringify(items)).map(unflag);
   }
 
   insert(comment: CommentContent, from: Provenance, ledger: Ledger | null, { ups, downs, shown }: Score): void {

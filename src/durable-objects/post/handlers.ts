@@ -1,16 +1,16 @@
 import { indexCases } from "../../db/cases.ts";
-import type { CopyEvent } from "../../domain/letters.ts";
+import type { CopyEvent } from "../../domain/messages.ts";
 import { COPY_HANDLERS } from "../shared/copy-handlers.ts";
 import type { Handler, Handlers } from "../shared/dispatch.ts";
 import { findCounted, rescore, scoreAt } from "./ledger.ts";
-import { flushOf } from "./receive.ts";
+import { snapshotOf } from "./receive.ts";
 import { rulingsOf } from "./rulings.ts";
 import type { ItemEvent, PostEvent, PostStore } from "./store.ts";
 import { karmaOf } from "./tallies.ts";
 
 /** Ranks the votes whose wait is over. Call inside a transaction. */
 function settle(store: PostStore, items: number[]): void {
-  const { settling } = store.progress.value;
+  const { settling } = store.state.value;
   for (const item of items) {
     delete settling[item];
     const counted = findCounted(store, item);
@@ -21,7 +21,7 @@ function settle(store: PostStore, items: number[]): void {
 
 /** What the items' copies should now hold. */
 function copiesOf(store: PostStore, events: ItemEvent[]): PostEvent[] {
-  const snapshot = flushOf(store);
+  const snapshot = snapshotOf(store);
   const rescored = events.flatMap(({ kind, item }) => (kind === "edited" ? [] : (findCounted(store, item) ?? [])));
   const karma = rescored.flatMap((counted): CopyEvent[] => {
     const earned = karmaOf(store, counted, scoreAt(store, counted.item, counted.ledger.tally, Date.now()).karma);
@@ -55,7 +55,7 @@ export function postHandlers(store: PostStore): Handlers<PostEvent> {
         const { id: post, subreddit } = store.content;
         const counted = events.flatMap(({ item }) => findCounted(store, item) ?? []);
         const ruled = counted.map((each) => ({ item: each.item, rulings: rulingsOf(store, each) }));
-        return indexCases({ post, subreddit, version: store.progress.value.version }, ruled);
+        return indexCases({ post, subreddit, version: store.state.value.version }, ruled);
       },
     },
   };

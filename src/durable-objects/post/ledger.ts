@@ -1,6 +1,6 @@
 import { formatRef, THE_POST } from "../../domain/ids.ts";
 import type { Checked } from "../../domain/integrity/checks.ts";
-import type { Usual } from "../../domain/integrity/climate.ts";
+import type { TrafficBaseline } from "../../domain/integrity/traffic-baseline.ts";
 import { type Score, scoreOf } from "../../domain/integrity/score.ts";
 import { type Baseline, startTally, type Tally } from "../../domain/integrity/tally.ts";
 import { keyedHash } from "../../platform/hashes.ts";
@@ -29,18 +29,17 @@ export interface Counted {
   keys: Move | null;
 }
 
-const QUIET: Usual = { peak: 0 };
+const QUIET: TrafficBaseline = { peak: 0 };
 
-export const usualOf = (store: PostStore): Usual => store.progress.value.climate?.usual ?? QUIET;
+export const usualOf = (store: PostStore): TrafficBaseline => store.state.value.context?.usual ?? QUIET;
 
 export const baselineScore = (baseline: Baseline): Score => scoreOf(startTally(baseline), QUIET, 0, () => 0);
 
 /** The post's score as of its version. */
-export const postScore = ({ progress }: PostStore): Score =>
-  progress.value.score ?? baselineScore(progress.value.baseline);
+export const postScore = ({ state }: PostStore): Score => state.value.score ?? baselineScore(state.value.baseline);
 
 export function findCounted(store: PostStore, item: number): Counted | undefined {
-  const { baseline, ledger } = store.progress.value;
+  const { baseline, ledger } = store.state.value;
   const stored =
     item === THE_POST
       ? { authorId: store.content.authorId, baseline, ledger, keys: null }
@@ -56,13 +55,13 @@ export function scoreAt(store: PostStore, item: number, tally: Tally, now: numbe
 
 /** Stores the ledger with the score it gives now, and wakes the post if that will change. The caller advances the version. */
 export function rescore(store: PostStore, { item, ledger, keys }: Counted, now: number): Score {
-  const progress = store.progress.value;
+  const state = store.state.value;
   const score = scoreAt(store, item, ledger.tally, now);
   if (keys) store.comments.saveScore(keys, ledger, score);
-  else Object.assign(progress, { ledger, score });
-  const dueAt = progress.settling[item] ?? 0;
+  else Object.assign(state, { ledger, score });
+  const dueAt = state.settling[item] ?? 0;
   if (score.changesAt !== null && (dueAt <= now || score.changesAt < dueAt)) {
-    progress.settling[item] = score.changesAt;
+    state.settling[item] = score.changesAt;
     store.outbox.add([{ kind: "settled", item }], score.changesAt);
   }
   return score;
@@ -70,6 +69,6 @@ export function rescore(store: PostStore, { item, ledger, keys }: Counted, now: 
 
 /** For a change that leaves the score alone. */
 export function saveLedger(store: PostStore, { item, ledger }: Counted): void {
-  if (item === THE_POST) store.progress.save({ ...store.progress.value, ledger });
+  if (item === THE_POST) store.state.save({ ...store.state.value, ledger });
   else store.comments.saveLedger(item, ledger);
 }

@@ -1,11 +1,11 @@
 import type { Page, TableCursor } from "../../domain/backup.ts";
 import { THE_POST } from "../../domain/ids.ts";
-import type { Flush } from "../../domain/letters.ts";
+import type { PostSnapshot } from "../../domain/messages.ts";
 import type { Audit, AuditCursor, VerifyOptions } from "../../domain/repair.ts";
 import { dumpPage, finishLoading, loadPage } from "../shared/dump.ts";
 import { Maintenance } from "../shared/maintenance.ts";
 import { audit } from "./audit.ts";
-import { flushOf } from "./receive.ts";
+import { snapshotOf } from "./receive.ts";
 import { POST_SCHEMA } from "./schema.ts";
 import type { PostStore } from "./store.ts";
 
@@ -39,13 +39,13 @@ export class PostMaintenance extends Maintenance<PostStore> {
   }
 
   /** What the rankings should hold. Its `newItems` are the post and up to `comments` of its newest comments. */
-  snapshot(comments: number): Flush | null {
+  snapshot(comments: number): PostSnapshot | null {
     if (!this.store.exists) return null;
     const newest = this.store.sql.all<{ item: number }>(
       "SELECT item FROM comments ORDER BY item DESC LIMIT ?",
       comments,
     );
-    return flushOf(this.store, [THE_POST, ...newest.map(({ item }) => item)]);
+    return snapshotOf(this.store, [THE_POST, ...newest.map(({ item }) => item)]);
   }
 
   async audit(from: AuditCursor, options: VerifyOptions): Promise<Audit | null> {

@@ -1,11 +1,11 @@
 import { MINUTE } from "../../domain/time.ts";
-import type { Fact } from "../shared/fact.ts";
+import type { StoredValue } from "../shared/stored-value.ts";
 import type { Sql } from "../shared/sql.ts";
 
 const KEPT_FOR = 12 * MINUTE;
 /** Bounds memory. A pin that is further back than this has expired, however young it is. */
 const MAX_MOVES = 200_000;
-/** Fewer than this stay in the post's progress, which every batch rewrites anyway. */
+/** Fewer than this stay in the post's state, which every batch rewrites anyway. */
 const MOVES_PER_ROW = 32;
 
 /** A comment's sort keys before they changed. */
@@ -31,28 +31,28 @@ const rowName = (end: number): string => `moves:${`${end}`.padStart(12, "0")}:`;
  */
 export class Moves {
   readonly #sql: Sql;
-  readonly #progress: Fact<{ moves?: MoveLog }>;
+  readonly #state: StoredValue<{ moves?: MoveLog }>;
   /** The newest of the moves that have rows. It is empty until a reader needs it. */
   #cached: Move[] = [];
 
-  constructor(sql: Sql, progress: Fact<{ moves?: MoveLog }>) {
+  constructor(sql: Sql, state: StoredValue<{ moves?: MoveLog }>) {
     this.#sql = sql;
-    this.#progress = progress;
+    this.#state = state;
     sql.onRollback(() => (this.#cached = []));
   }
 
   get #log(): MoveLog {
-    return this.#progress.value.moves ?? { count: 0, dropped: 0, recent: [] };
+    return this.#state.value.moves ?? { count: 0, dropped: 0, recent: [] };
   }
 
   record(move: Move): void {
-    const log = (this.#progress.value.moves = this.#log);
+    const log = (this.#state.value.moves = this.#log);
     log.recent.push(move);
     log.count++;
   }
 
-  /** Writes at most one row, reusing an expired one if it can. The caller saves the progress. */
-  flush(now: number): void {
+  /** Writes at most one row, reusing an expired one if it can. The caller saves the state. */
+  save(now: number): void {
     const log = this.#log;
     if (log.recent.length < MOVES_PER_ROW) return;
     const row = [rowName(log.count) + now, JSON.stringify(log.recent)];

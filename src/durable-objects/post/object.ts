@@ -2,8 +2,8 @@ import { DurableObject } from "cloudflare:workers";
 import type { Backlog } from "../../domain/backlog.ts";
 import type { Change } from "../../domain/changes.ts";
 import { asRefused, noSuchItem, type Refused } from "../../domain/errors.ts";
-import type { Climate } from "../../domain/integrity/climate.ts";
-import type { Flush, Heads, Letter, Receipt } from "../../domain/letters.ts";
+import type { SubredditContext } from "../../domain/integrity/traffic-baseline.ts";
+import type { PostSnapshot, Statuses, PostMessage, DeliveryResult } from "../../domain/messages.ts";
 import type { Env } from "../../env.ts";
 import { type ArchivedThread, type ArchiveResult, findBySource, storeArchive } from "./archive.ts";
 import { type CaseFile, caseFiles, type CaseHistory, caseHistory, crowdOn } from "./case-files.ts";
@@ -12,7 +12,7 @@ import { expand, type ExpandQuery, type Expansion } from "./expand.ts";
 import { postHandlers } from "./handlers.ts";
 import { Audience } from "./live.ts";
 import { PostMaintenance } from "./maintenance.ts";
-import { flushOf, receive } from "./receive.ts";
+import { snapshotOf, receive } from "./receive.ts";
 import { type Review, runReview, sampleVoters, type VoterSample } from "./review.ts";
 import { PostStore } from "./store.ts";
 import { type ItemTally, itemTally, scoreWithout } from "./tallies.ts";
@@ -29,9 +29,9 @@ export interface ThreadQuery {
  * Owns one post, its comments, and the log and tallies of their votes.
  *
  * Every change is one transaction that raises the version. Letters are idempotent: creation by id, and votes by
- * (item, account, seq). The caller carries the resulting flush to the ranking. A shard keeps its letters until that is
+ * (item, account, seq). The caller carries the resulting snapshot to the ranking. A shard keeps its messages until that is
  * done, so votes need no alarm here unless they must wait. For any other change the post sets its own alarm, and sends
- * the flush, the karma and the cases itself.
+ * the snapshot, the karma and the cases itself.
  */
 export class Post extends DurableObject<Env> {
   readonly #store = new PostStore(this.ctx.storage);
@@ -54,8 +54,8 @@ export class Post extends DurableObject<Env> {
     socket.close();
   }
 
-  receive(letters: Letter[], climate: Climate | null): Receipt {
-    return this.#store.sql.transaction(() => receive(this.#store, letters, climate));
+  receive(messages: PostMessage[], context: SubredditContext | null): DeliveryResult {
+    return this.#store.sql.transaction(() => receive(this.#store, messages, context));
   }
 
   async change(item: number, change: Change): Promise<Refused | null> {
@@ -72,10 +72,13 @@ export class Post extends DurableObject<Env> {
     return null;
   }
 
-  /** An import sets no alarm: it is not acknowledged until its flush has arrived. */
-  import(thread: ArchivedThread): (ArchiveResult & { flush: Flush }) | Refused {
+  /** An import sets no alarm: it is not acknowledged until its snapshot has arrived. */
+  import(thread: ArchivedThread): (ArchiveResult & { snapshot: PostSnapshot }) | Refused {
     try {
-      return this.#store.sql.transaction(() => ({ ...storeArchive(this.#store, thread), flush: flushOf(this.#store) }));
+      return this.#store.sql.transaction(() => ({
+        ...storeArchive(this.#store, thread),
+        snapshot: snapshotOf(this.#store),
+      }));
     } catch (error) {
       return asRefused(error);
     }
@@ -85,8 +88,8 @@ export class Post extends DurableObject<Env> {
     return this.#store.exists ? (findBySource(this.#store, sourceId)?.item ?? null) : null;
   }
 
-  heads(items: number[]): Heads | null {
-    return this.#store.exists ? { post: this.#store.head, comments: this.#store.comments.heads(items) } : null;
+  statuses(items: number[]): Statuses | null {
+    return this.#store.exists ? { post: this.#store.status, comments: this.#store.comments.statuses(items) } : null;
   }
 
   items(items: number[], toModerator: boolean): ItemViews | null {
@@ -99,7 +102,7 @@ export class Post extends DurableObject<Env> {
     knownVersion: number,
   ): { version: number; page: ThreadPage | null } | null {
     if (!this.#store.exists) return null;
-    const { version } = this.#store.progress.value;
+    const { version } = this.#store.state.value;
     const read = shape === "tree" ? readTree : readFlat;
     return { version, page: version === knownVersion ? null : read(this.#store, place, limit) };
   }
@@ -119,11 +122,11 @@ export class Post extends DurableObject<Env> {
   async review(item: number, review: Review): Promise<Refused | null> {
     const store = this.#store;
     if (!store.exists) return noSuchItem("item");
-    const { version } = store.progress.value;
+    const { version } = store.state.value;
     const running = this.#reviewed.then(() => runReview(store, item, review));
     this.#reviewed = running.catch(() => null);
     const refused = await running;
-    if (store.progress.value.version > version)
+    if (store.state.value.version > version)
       await store.outbox.deliverEarly(this.#handlers, [{ kind: "recounted", item }]);
     return refused;
   }

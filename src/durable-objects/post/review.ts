@@ -28,7 +28,7 @@ function noteChecked({ ledger }: Counted, kind: CheckKind, growth: number): void
 }
 
 async function withBursts(store: PostStore, item: number, rulings: Rulings, since: number): Promise<Rulings> {
-  const isRecent = ({ at, stamp }: Vote): boolean => at > since - BURST_WINDOW && stamp.standing !== "regular";
+  const isRecent = ({ at, voter }: Vote): boolean => at > since - BURST_WINDOW && voter.standing !== "regular";
   const bursts = findBursts(await store.log.standingVotes(item, isRecent), rulings, usualOf(store), since);
   if (bursts.length === 0) return rulings;
   return { ...rulings, cases: bursts.reduce((cases, burst) => withFinding(cases, burst, Date.now()), rulings.cases) };
@@ -56,7 +56,7 @@ export function recountNow(store: PostStore, item: number, now: number): void {
  */
 function recount(store: PostStore, item: number, rulings: Rulings, save: (tally: Tally) => void): Promise<void> {
   return store.log.following(item, async (late) => {
-    const log = await store.log.upTo(item, store.progress.value.logged);
+    const log = await store.log.upTo(item, store.state.value.logged);
     const again = new Replay({ ups: 0, downs: 0 }, rulings);
     for await (const slice of log.slices) again.count(slice);
     for (const [previous, next] of late) countVote(again.tally, previous, next, rulings);

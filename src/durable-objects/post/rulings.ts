@@ -33,7 +33,7 @@ export function saveRulings(store: PostStore, { item, ledger }: Item, rulings: R
 export function logDecision(store: PostStore, item: number, made: Decision & { at: number }): void {
   const { action, by, at } = made;
   const decision: LoggedDecision = { action, ...("number" in made && { number: made.number }), by: by.id, at };
-  const arrival = `${++store.progress.value.logged}`.padStart(12, "0");
+  const arrival = `${++store.state.value.logged}`.padStart(12, "0");
   store.sql.run("INSERT INTO facts VALUES (?, ?)", `decision:${item}:${arrival}`, JSON.stringify(decision));
 }
 

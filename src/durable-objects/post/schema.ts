@@ -40,4 +40,8 @@ export const POST_SCHEMA = [
     UNION ALL SELECT 'edited', 0, value ->> 'alarmAt' FROM facts WHERE name = 'progress' AND value ->> 'alarmAt'
   );
   UPDATE facts SET value = json_remove(value, '$.owed', '$.alarmAt') WHERE name = 'progress';`,
+  // Renames a column, and the state with two of its keys.
+  `ALTER TABLE votes RENAME COLUMN stamp TO voter;
+  UPDATE facts SET name = 'state', value = json_set(json_remove(value, '$.guard', '$.climate'),
+    '$.moderationVersion', value -> 'guard', '$.context', value -> 'climate') WHERE name = 'progress';`,
 ];

@@ -1,11 +1,11 @@
 import { watchObject } from "../../db/watched.ts";
 import { cardOf, type PostContent } from "../../domain/content.ts";
-import type { Climate } from "../../domain/integrity/climate.ts";
+import type { SubredditContext } from "../../domain/integrity/traffic-baseline.ts";
 import type { Score } from "../../domain/integrity/score.ts";
 import type { Baseline } from "../../domain/integrity/tally.ts";
-import type { CopyEvent, PostHead } from "../../domain/letters.ts";
+import type { CopyEvent, PostStatus } from "../../domain/messages.ts";
 import { SECOND } from "../../domain/time.ts";
-import { Fact } from "../shared/fact.ts";
+import { StoredValue } from "../shared/stored-value.ts";
 import { Outbox } from "../shared/outbox.ts";
 import { Sql } from "../shared/sql.ts";
 import { Comments } from "./comments.ts";
@@ -22,9 +22,9 @@ type ItemChange = "edited" | "recounted" | "settled";
 export type PostEvent = ItemEvent | CopyEvent | { kind: "cases"; item: number };
 
 /** Everything that changes with a vote, so that a batch of any size rewrites one row. */
-export interface Progress {
+export interface PostState {
   version: number;
-  guard: number;
+  moderationVersion: number;
   numComments: number;
   /** The arrival number of the newest entry in the log. */
   logged: number;
@@ -36,41 +36,41 @@ export interface Progress {
   settling: Record<number, number>;
   /** Absent until a comment's sort keys change. */
   moves?: MoveLog;
-  climate: Climate | null;
+  context: SubredditContext | null;
 }
 
-const START: Progress = {
+const START: PostState = {
   version: 0,
-  guard: 0,
+  moderationVersion: 0,
   numComments: 0,
   logged: 0,
   baseline: { ups: 0, downs: 0 },
   ledger: null,
   score: null,
   settling: {},
-  climate: null,
+  context: null,
 };
 
 /** One post's stored state. */
 export class PostStore {
   readonly sql: Sql;
-  readonly progress: Fact<Progress>;
+  readonly state: StoredValue<PostState>;
   readonly moves: Moves;
   readonly comments: Comments;
   readonly log: VoteLog;
   readonly outbox: Outbox<PostEvent>;
-  readonly #content: Fact<PostContent | null>;
+  readonly #content: StoredValue<PostContent | null>;
   #card: { of: PostContent; json: string } | undefined;
 
   constructor(storage: DurableObjectStorage) {
     this.sql = new Sql(storage, POST_SCHEMA);
-    this.progress = new Fact(this.sql, "progress", () => structuredClone(START));
-    this.moves = new Moves(this.sql, this.progress);
+    this.state = new StoredValue(this.sql, "state", () => structuredClone(START));
+    this.moves = new Moves(this.sql, this.state);
     this.comments = new Comments(this.sql, this.moves);
     this.log = new VoteLog(this.sql);
     const watch = (): Promise<void> => watchObject("post", `${this.content.id}`);
     this.outbox = new Outbox(this.sql, storage, { gatherMs: SECOND, watch });
-    this.#content = new Fact<PostContent | null>(this.sql, "content", () => null);
+    this.#content = new StoredValue<PostContent | null>(this.sql, "content", () => null);
   }
 
   get exists(): boolean {
@@ -95,16 +95,16 @@ export class PostStore {
     return this.#card.json;
   }
 
-  get head(): PostHead {
+  get status(): PostStatus {
     const { subreddit, state, locked } = this.content;
-    return { subreddit, state, locked, guard: this.progress.value.guard };
+    return { subreddit, state, locked, moderationVersion: this.state.value.moderationVersion };
   }
 
   /** Ends a transaction that changed anything which a copy holds. */
   advance(): void {
-    this.progress.value.version++;
-    this.moves.flush(Date.now());
-    this.progress.save();
+    this.state.value.version++;
+    this.moves.save(Date.now());
+    this.state.save();
     this.comments.watcher?.advanced();
   }
 }

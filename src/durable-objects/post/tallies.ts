@@ -4,7 +4,7 @@ import type { Rulings } from "../../domain/integrity/cases.ts";
 import { type Check, isDue } from "../../domain/integrity/checks.ts";
 import { type Baseline, countVote, faceValue, startTally } from "../../domain/integrity/tally.ts";
 import { latestArrival } from "../../domain/integrity/traffic.ts";
-import type { KarmaUpdate } from "../../domain/letters.ts";
+import type { KarmaUpdate } from "../../domain/messages.ts";
 import { HOUR } from "../../domain/time.ts";
 import type { Vote } from "../../domain/vote.ts";
 import {
@@ -34,14 +34,14 @@ export interface Applied {
 }
 
 /** A check that has not run by then is taken to have died, and is asked for again. */
-const CHECK_PATIENCE = 2 * HOUR;
+const CHECK_LOST_AFTER = 2 * HOUR;
 
 /** Logs every vote, and counts those that outrank the one standing. Returns whether any may have come before. */
 function count(store: PostStore, item: number, { tally }: Ledger, rulings: Rulings, votes: Vote[]): boolean {
   let repeated = false;
   for (const vote of votes) {
     const standing = store.log.standing(item, vote.account);
-    if (standing?.seq !== vote.seq) store.log.append(item, vote, ++store.progress.value.logged);
+    if (standing?.seq !== vote.seq) store.log.append(item, vote, ++store.state.value.logged);
     if (!standing || standing.seq < vote.seq) {
       countVote(tally, standing, vote, rulings);
       store.log.counted(item, [standing, vote]);
@@ -52,7 +52,7 @@ function count(store: PostStore, item: number, { tally }: Ledger, rulings: Rulin
   return repeated;
 }
 
-/** A check is asked for once until it has run, unless a repeated letter shows that the receipt naming it was lost. */
+/** A check is asked for once until it has run, unless a repeated message shows that the result naming it was lost. */
 function askForChecks(
   store: PostStore,
   { item, ledger }: Counted,
@@ -66,7 +66,7 @@ function askForChecks(
     const wanted =
       askedAt === undefined
         ? isDue(kind, { tally, checked, rulings }, usualOf(store))
-        : repeated || now - askedAt > CHECK_PATIENCE;
+        : repeated || now - askedAt > CHECK_LOST_AFTER;
     if (!wanted) return [];
     const since = askedAt ?? (kind === "burst" && tally.traffic ? latestArrival(tally.traffic) : now);
     (ledger.asked ??= {})[kind] = askedAt === undefined || repeated ? since : now;
@@ -98,7 +98,7 @@ function authorsLedger(store: PostStore, item: number, vote: Vote): Ledger {
 /** Counts a new post's first vote, its author's. */
 export function startPost(store: PostStore, vote: Vote): void {
   const ledger = authorsLedger(store, THE_POST, vote);
-  Object.assign(store.progress.value, { ledger, score: scoreAt(store, THE_POST, ledger.tally, vote.at) });
+  Object.assign(store.state.value, { ledger, score: scoreAt(store, THE_POST, ledger.tally, vote.at) });
 }
 
 /** Stores the comment with its author's vote already counted, which saves rewriting its index entries. */

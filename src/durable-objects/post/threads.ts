@@ -35,7 +35,7 @@ export const viewOf = (store: PostStore, comment: StoredComment, toModerator = f
   commentView(store.content.id, comment, comment.shown, toModerator);
 
 export function readItems(store: PostStore, items: number[], toModerator: boolean): ItemViews {
-  const post = postView(store.content, postScore(store).shown, store.progress.value.numComments, toModerator);
+  const post = postView(store.content, postScore(store).shown, store.state.value.numComments, toModerator);
   return { post, comments: store.comments.read(items).map((comment) => viewOf(store, comment, toModerator)) };
 }
 

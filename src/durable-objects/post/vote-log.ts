@@ -3,7 +3,7 @@ import type { Log } from "../../domain/integrity/series.ts";
 import type { Vote } from "../../domain/vote.ts";
 import type { Sql } from "../shared/sql.ts";
 
-type Row = Omit<Vote, "voided" | "stamp"> & { voided: number; stamp: string };
+type Row = Omit<Vote, "voided" | "voter"> & { voided: number; voter: string };
 
 /** A counted vote, and the one of the same account that it replaced. */
 export type Step = [previous: Vote | undefined, next: Vote];
@@ -16,7 +16,7 @@ const pause = (): Promise<void> => scheduler.wait(0);
 const toVote = (row: Row): Vote => ({
   ...row,
   voided: row.voided === 1,
-  stamp: JSON.parse(row.stamp) as Vote["stamp"],
+  voter: JSON.parse(row.voter) as Vote["voter"],
 });
 
 /** Every change to every vote on the post and its comments. Rows are never updated or deleted. */
@@ -38,7 +38,7 @@ export class VoteLog {
   /** The account's vote that stands on the item. */
   standing(item: number, account: number): Vote | undefined {
     const row = this.#sql.first<Row>(
-      "SELECT account, seq, value, at, voided, stamp FROM votes WHERE item = ? AND account = ? ORDER BY seq DESC LIMIT 1",
+      "SELECT account, seq, value, at, voided, voter FROM votes WHERE item = ? AND account = ? ORDER BY seq DESC LIMIT 1",
       item,
       account,
     );
@@ -47,7 +47,7 @@ export class VoteLog {
 
   /** The item's whole log, in order of arrival and in one read, which blocks the post. */
   entries(item: number): IteratorObject<Entry> {
-    const query = `SELECT account, seq, value, at, voided, stamp, count(*) OVER (PARTITION BY account) AS entries
+    const query = `SELECT account, seq, value, at, voided, voter, count(*) OVER (PARTITION BY account) AS entries
       FROM votes WHERE item = ? ORDER BY arrival`;
     const rows = this.#sql.each<Row & { entries: number }>(query, item);
     return rows.map(({ entries, ...row }) => Object.assign(toVote(row), { alone: entries === 1 }));
@@ -82,7 +82,7 @@ export class VoteLog {
   }
 
   async *#slices(item: number, buckets: number[][], repeaters: Set<number>): AsyncGenerator<Entry[]> {
-    const query = `SELECT account, seq, votes.value, at, voided, stamp, arrival FROM json_each(?) AS pair
+    const query = `SELECT account, seq, votes.value, at, voided, voter, arrival FROM json_each(?) AS pair
       CROSS JOIN votes ON item = ? AND account = pair.value ->> 0 AND seq = pair.value ->> 1`;
     let sincePause = 0;
     for (const keys of buckets) {
@@ -113,7 +113,7 @@ export class VoteLog {
 
   /** Up to `limit` standing votes that pass the test, by account. It reads in slices. */
   async standingVotes(item: number, test: (vote: Vote) => boolean, limit = Infinity): Promise<Vote[]> {
-    const query = `SELECT account, max(seq) AS seq, value, at, voided, stamp FROM votes WHERE item = ? AND account > ?
+    const query = `SELECT account, max(seq) AS seq, value, at, voided, voter FROM votes WHERE item = ? AND account > ?
       GROUP BY account ORDER BY account LIMIT ${SLICE}`;
     const found: Vote[] = [];
     for (let after = -1; found.length < limit; await pause()) {
@@ -132,7 +132,7 @@ export class VoteLog {
   }
 
   /** A repeat changes nothing. `arrival` gives the order for a replay. */
-  append(item: number, { account, seq, value, at, voided, stamp }: Vote, arrival: number): void {
+  append(item: number, { account, seq, value, at, voided, voter }: Vote, arrival: number): void {
     this.#sql.run(
       "INSERT OR IGNORE INTO votes VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
       item,
@@ -141,7 +141,7 @@ export class VoteLog {
       value,
       at,
       Number(voided),
-      JSON.stringify(stamp),
+      JSON.stringify(voter),
       arrival,
     );
   }

@@ -1,4 +1,4 @@
-import type { Flush } from "../../domain/letters.ts";
+import type { PostSnapshot } from "../../domain/messages.ts";
 import { keysOf } from "../../domain/ranking.ts";
 import type { Held } from "./cards.ts";
 import { type Floors, reachesFloor } from "./floors.ts";
@@ -13,36 +13,42 @@ export interface Applied {
 }
 
 /** What the undo log must keep of a change. Entering and leaving count, since either would shift balanced's rounds. */
-function moveOf(flush: Flush, held: Held | undefined): Standing[] {
-  const keys = keysOf(flush);
-  if (!held?.live) return flush.card === null ? [] : [{ id: flush.id, shown: flush.shown, ...keys, isNew: true }];
-  if (flush.card === null) return [{ ...held, isGone: true }];
+function moveOf(snapshot: PostSnapshot, held: Held | undefined): Standing[] {
+  const keys = keysOf(snapshot);
+  if (!held?.live)
+    return snapshot.card === null ? [] : [{ id: snapshot.id, shown: snapshot.shown, ...keys, isNew: true }];
+  if (snapshot.card === null) return [{ ...held, isGone: true }];
   return held.top !== keys.top || held.controversial !== keys.controversial ? [held] : [];
 }
 
-/** Stores each flush that is newer than the post's row. There is one flush per post. Call inside a transaction. */
-export function applyFlushes(store: RankingStore, flushes: Flush[], floors: Floors | null, now: number): Applied {
-  const rows = store.cards.held(flushes.map(({ id }) => id));
-  const { newer = [], repeats = [] } = Object.groupBy(flushes, ({ id, version }) =>
+/** Stores each snapshot that is newer than the post's row. There is one snapshot per post. Call inside a transaction. */
+export function applySnapshots(
+  store: RankingStore,
+  snapshots: PostSnapshot[],
+  floors: Floors | null,
+  now: number,
+): Applied {
+  const rows = store.cards.held(snapshots.map(({ id }) => id));
+  const { newer = [], repeats = [] } = Object.groupBy(snapshots, ({ id, version }) =>
     version > (rows.get(id)?.version ?? -1) ? "newer" : "repeats",
   );
   store.moves.record(
-    newer.flatMap((flush) => moveOf(flush, rows.get(flush.id))),
+    newer.flatMap((snapshot) => moveOf(snapshot, rows.get(snapshot.id))),
     now,
   );
   // A repeat may mean that the site-wide ranking missed it the first time.
   const siteWide = repeats.map(({ id }) => id);
-  const guarded: Flush[] = [];
-  for (const flush of newer) {
-    const held = rows.get(flush.id);
-    const isGuarded = flush.guard > (held?.guard ?? 0);
-    const ranks = !held || reachesFloor(floors, flush.id, keysOf(flush));
-    // If the site-wide ranking misses this change, the retry may be a later flush that shows no sign of it.
-    const follows = isGuarded || (held !== undefined && !ranks && reachesFloor(floors, held.id, held));
-    store.cards.save(flush, held, now, follows);
-    if (isGuarded) guarded.push(flush);
-    if (ranks || follows || held?.followed) siteWide.push(flush.id);
+  const moderated: PostSnapshot[] = [];
+  for (const snapshot of newer) {
+    const held = rows.get(snapshot.id);
+    const isModerated = snapshot.moderationVersion > (held?.moderationVersion ?? 0);
+    const ranks = !held || reachesFloor(floors, snapshot.id, keysOf(snapshot));
+    // If the site-wide ranking misses this change, the retry may be a later snapshot that shows no sign of it.
+    const follows = isModerated || (held !== undefined && !ranks && reachesFloor(floors, held.id, held));
+    store.cards.save(snapshot, held, now, follows);
+    if (isModerated) moderated.push(snapshot);
+    if (ranks || follows || held?.followed) siteWide.push(snapshot.id);
   }
-  store.raiseGuards(guarded, now);
+  store.raiseModerationVersions(moderated, now);
   return { saved: newer.map(({ id }) => id), siteWide };
 }

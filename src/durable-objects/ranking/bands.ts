@@ -1,7 +1,7 @@
 import { firstIdAt, timeOf } from "../../domain/ids.ts";
 import { WINDOW_SPANS, WINDOWS } from "../../domain/ranking.ts";
 import { MINUTE } from "../../domain/time.ts";
-import { Fact } from "../shared/fact.ts";
+import { StoredValue } from "../shared/stored-value.ts";
 import type { Sql } from "../shared/sql.ts";
 
 const POSTS_PER_STEP = 10_000;
@@ -13,11 +13,11 @@ const SPANS = WINDOWS.slice(0, -1).map((window) => WINDOW_SPANS[window]);
 export class Bands {
   readonly #sql: Sql;
   /** For each band, the id up to which posts have left it. */
-  readonly #marks: Fact<number[]>;
+  readonly #marks: StoredValue<number[]>;
 
   constructor(sql: Sql) {
     this.#sql = sql;
-    this.#marks = new Fact<number[]>(sql, "bands", () => []);
+    this.#marks = new StoredValue<number[]>(sql, "bands", () => []);
   }
 
   /** A new ranking has nothing older to look at: posts are put in the right band as they arrive. */

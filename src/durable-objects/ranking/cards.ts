@@ -1,14 +1,19 @@
 import type { PostTotals } from "../../db/posts.ts";
 import { timeOf } from "../../domain/ids.ts";
-import { type TrafficSample, type Usual, USUAL_SAMPLES, usualTraffic } from "../../domain/integrity/climate.ts";
-import type { Flush } from "../../domain/letters.ts";
+import {
+  type TrafficSample,
+  type TrafficBaseline,
+  USUAL_SAMPLES,
+  usualTraffic,
+} from "../../domain/integrity/traffic-baseline.ts";
+import type { PostSnapshot } from "../../domain/messages.ts";
 import { bandOf, keysOf } from "../../domain/ranking.ts";
 import type { Binding, Sql } from "../shared/sql.ts";
 import type { Standing } from "./moves.ts";
 
 export interface Held extends Standing {
   version: number;
-  guard: number;
+  moderationVersion: number;
   live: number;
   band: number;
   /** The site-wide ranking is sent all of its changes, however low it ranks. */
@@ -28,7 +33,7 @@ const AMONG = "id IN (SELECT value FROM json_each(?))";
 export class Cards {
   readonly #sql: Sql;
   /** The newest posts' traffic as stored, and what it makes usual. Every vote asks, and few change it. */
-  #traffic: { samples: Map<number, string | null>; usual: Usual } | undefined;
+  #traffic: { samples: Map<number, string | null>; usual: TrafficBaseline } | undefined;
 
   constructor(sql: Sql) {
     this.#sql = sql;
@@ -36,19 +41,26 @@ export class Cards {
   }
 
   held(ids: number[]): Map<number, Held> {
-    const query = `SELECT id, version, guard, live, band, followed, hot, top, controversial, shown FROM cards WHERE ${AMONG}`;
+    const query = `SELECT id, version, moderation_version AS moderationVersion, live, band, followed, hot, top, controversial, shown FROM cards WHERE ${AMONG}`;
     return new Map(this.#sql.all<Held>(query, JSON.stringify(ids)).map((row) => [row.id, row]));
   }
 
   /** Writes only the indexed columns that differ from `held`, since each one named costs a row. */
-  save(flush: Flush, held: Held | undefined, now: number, follows = false): void {
-    const { id, version, guard, card, ups, downs, shown, numComments, traffic } = flush;
-    const indexed = { live: Number(card !== null), ...keysOf(flush) };
-    const columns: Record<string, Binding> = { version, guard, ups, downs, shown, num_comments: numComments };
+  save(snapshot: PostSnapshot, held: Held | undefined, now: number, follows = false): void {
+    const { id, version, moderationVersion, card, ups, downs, shown, numComments, traffic } = snapshot;
+    const indexed = { live: Number(card !== null), ...keysOf(snapshot) };
+    const columns: Record<string, Binding> = {
+      version,
+      moderation_version: moderationVersion,
+      ups,
+      downs,
+      shown,
+      num_comments: numComments,
+    };
     columns.traffic = traffic && JSON.stringify(traffic);
     const sample = this.#traffic?.samples.get(id);
     if (!held || (sample !== undefined && sample !== columns.traffic)) this.#traffic = undefined;
-    if (held?.guard !== guard) columns.card = card;
+    if (held?.moderationVersion !== moderationVersion) columns.card = card;
     for (const [name, value] of Object.entries(indexed))
       if (held?.[name as keyof Held] !== value) columns[name] = value;
     if (follows) columns.followed = 1;
@@ -70,13 +82,13 @@ export class Cards {
     return this.#sql.all<PostTotals>(query, JSON.stringify(ids));
   }
 
-  flushes(ids: number[], subreddit: string): Flush[] {
-    const query = `SELECT id, version, guard, card, ups, downs, shown, num_comments AS numComments FROM cards WHERE ${AMONG}`;
-    const rows = this.#sql.all<Flush>(query, JSON.stringify(ids));
+  snapshots(ids: number[], subreddit: string): PostSnapshot[] {
+    const query = `SELECT id, version, moderation_version AS moderationVersion, card, ups, downs, shown, num_comments AS numComments FROM cards WHERE ${AMONG}`;
+    const rows = this.#sql.all<PostSnapshot>(query, JSON.stringify(ids));
     return rows.map((row) => ({ ...row, subreddit, traffic: null, newItems: [] }));
   }
 
-  get usualTraffic(): Usual {
+  get usualTraffic(): TrafficBaseline {
     if (!this.#traffic) {
       const query = "SELECT id, traffic FROM cards ORDER BY id DESC LIMIT ?";
       const rows = this.#sql.all<{ id: number; traffic: string | null }>(query, USUAL_SAMPLES);

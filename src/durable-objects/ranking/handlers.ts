@@ -1,5 +1,5 @@
 import { savePostTotals } from "../../db/posts.ts";
-import { readCharter, saveSubredditTotals } from "../../db/subreddits.ts";
+import { readSubredditSettings, saveSubredditTotals } from "../../db/subreddits.ts";
 import { chunks } from "../../platform/concurrency.ts";
 import type { Handlers } from "../shared/dispatch.ts";
 import type { RankingEvent, RankingStore } from "./store.ts";
@@ -14,11 +14,11 @@ export function rankingHandlers(store: RankingStore, name: string): Handlers<Ran
       to: () => "posts in D1",
       key: ({ post }) => post,
       async send(events) {
-        const charter = store.charter.value ?? (await readCharter(name));
-        if (!charter) throw new Error("a ranking has posts but no subreddit");
+        const settings = store.settings.value ?? (await readSubredditSettings(name));
+        if (!settings) throw new Error("a ranking has posts but no subreddit");
         for (const some of chunks(events, POSTS_PER_STATEMENT)) {
           const totals = store.cards.totals(some.map(({ post }) => post));
-          if (totals.length > 0) await savePostTotals(charter, totals);
+          if (totals.length > 0) await savePostTotals(settings, totals);
         }
         return [{ kind: "subredditRow" }];
       },

@@ -3,13 +3,13 @@ import type { Restoring } from "../../domain/backup.ts";
 import type { ItemRef } from "../../domain/ids.ts";
 import type { KeyedPost } from "../../domain/ranking.ts";
 import type { RebuildProgress } from "../../domain/repair.ts";
-import { Fact } from "../shared/fact.ts";
+import { StoredValue } from "../shared/stored-value.ts";
 import { Maintenance } from "../shared/maintenance.ts";
 import { reachesFloor } from "./floors.ts";
 import type { RankingStore } from "./store.ts";
 
 export class RankingMaintenance extends Maintenance<RankingStore> {
-  readonly #rebuild = new Fact<RebuildProgress | null>(this.store.sql, "rebuild", () => null);
+  readonly #rebuild = new StoredValue<RebuildProgress | null>(this.store.sql, "rebuild", () => null);
 
   /** Which of these posts the site-wide ranking must hold as they are. A refill has yet to bring some. */
   mustHold(posts: KeyedPost[], repair: boolean): number[] {

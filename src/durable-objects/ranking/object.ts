@@ -1,11 +1,11 @@
 import { DurableObject } from "cloudflare:workers";
 import type { Backlog } from "../../domain/backlog.ts";
-import { ALL, type Charter, type Community } from "../../domain/community.ts";
+import { ALL, type SubredditSettings, type Community } from "../../domain/community.ts";
 import type { ItemRef } from "../../domain/ids.ts";
-import type { Flush } from "../../domain/letters.ts";
+import type { PostSnapshot } from "../../domain/messages.ts";
 import type { Keys } from "../../domain/ranking.ts";
 import type { Env } from "../../env.ts";
-import { applyFlushes } from "./apply.ts";
+import { applySnapshots } from "./apply.ts";
 import type { ArrivalKind, ArrivalLog } from "./arrivals.ts";
 import type { Floors } from "./floors.ts";
 import { rankingHandlers } from "./handlers.ts";
@@ -15,7 +15,7 @@ import { type MemberCount, RankingStore, type Site } from "./store.ts";
 import { type Offer, offerPosts, type Refill, trimSite } from "./trim.ts";
 
 /**
- * One subreddit's orderings, or the whole site's. It owns nothing: cards come from posts, the charter from D1 and member
+ * One subreddit's orderings, or the whole site's. It owns nothing: cards come from posts, the settings from D1 and member
  * counts from shards. Each copy has a version and the highest wins, so repeats and reordering are harmless. What it owes
  * D1 is in its outbox, written with the change.
  */
@@ -27,13 +27,13 @@ export class Ranking extends DurableObject<Env> {
 
   /** Returns the posts that the caller must also bring to the site-wide ranking. */
   apply(
-    flushes: Flush[],
+    snapshots: PostSnapshot[],
     floors: Floors | null,
     created: ItemRef[] = [],
   ): { community: Community | null; siteWide: number[] } {
     const now = Date.now();
     return this.#store.write(() => {
-      const { saved, siteWide } = applyFlushes(this.#store, flushes, floors, now);
+      const { saved, siteWide } = applySnapshots(this.#store, snapshots, floors, now);
       this.#store.arrivals.note(created, now);
       if (this.#name !== ALL) this.#store.outbox.addOnce(saved.map((post) => ({ kind: "postRow", post })));
       return { community: this.#store.community, siteWide };
@@ -58,9 +58,9 @@ export class Ranking extends DurableObject<Env> {
     return this.#store.community;
   }
 
-  copyCharter(charter: Charter): Community | null {
-    const held = this.#store.charter;
-    if (charter.version > (held.value?.version ?? 0)) this.#store.write(() => held.save(charter));
+  copySettings(settings: SubredditSettings): Community | null {
+    const held = this.#store.settings;
+    if (settings.version > (held.value?.version ?? 0)) this.#store.write(() => held.save(settings));
     return this.#store.community;
   }
 
@@ -103,7 +103,9 @@ export class Ranking extends DurableObject<Env> {
   }
 
   offer(before: number, wanted: { floors: Floors | null; held: Floors | null }): Offer {
-    return this.#store.sql.exists ? offerPosts(this.#store, this.#name, before, wanted) : { flushes: [], before: null };
+    return this.#store.sql.exists
+      ? offerPosts(this.#store, this.#name, before, wanted)
+      : { snapshots: [], before: null };
   }
 
   /** Ignored if another refill has started meanwhile. */

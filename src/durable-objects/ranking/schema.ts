@@ -33,4 +33,7 @@ export const RANKING_SCHEMA = [
   // The outbox's post ids, and 0 for the subreddit, become typed events.
   `UPDATE outbox SET tasks = (SELECT json_group_array(json(
     iif(value = 0, '{"kind":"subredditRow"}', json_object('kind', 'postRow', 'post', value)))) FROM json_each(tasks));`,
+  // Renames a column and two stored values.
+  `ALTER TABLE cards RENAME COLUMN guard TO moderation_version;
+  UPDATE facts SET name = iif(name = 'guards', 'moderation_versions', 'settings') WHERE name IN ('guards', 'charter');`,
 ];

@@ -97,7 +97,7 @@ function orderOf(store: RankingStore, query: SliceQuery, now: number): IteratorO
 export function readSlice(store: RankingStore, query: SliceQuery, now: number): SliceEntry[] {
   const order = orderOf(store, query, now);
   // A first page shows the scores that its order came from. Later pages are read later, and show today's.
-  const isFirstLook = tickOf(now) - query.tick <= 1;
+  const isFirstPage = tickOf(now) - query.tick <= 1;
   const entries: SliceEntry[] = [];
   for (let next = order.next(); !next.done; next = order.next()) {
     const wanted = [next.value];
@@ -105,7 +105,7 @@ export function readSlice(store: RankingStore, query: SliceQuery, now: number): 
     const cards = store.cards.live(wanted.map(({ id }) => id));
     for (const { stood, ...place } of wanted) {
       const row = cards.get(place.id);
-      const shown = isFirstLook && !stood?.isNew ? stood?.shown : undefined;
+      const shown = isFirstPage && !stood?.isNew ? stood?.shown : undefined;
       if (row) entries.push({ ...place, json: finishCard(row.card, shown ?? row.shown, row.numComments) });
     }
     if (entries.length === query.count) break;

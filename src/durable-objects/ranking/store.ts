@@ -1,8 +1,8 @@
 import { watchObject } from "../../db/watched.ts";
 import type { Restoring } from "../../domain/backup.ts";
-import type { Charter, Community } from "../../domain/community.ts";
+import type { SubredditSettings, Community } from "../../domain/community.ts";
 import { MINUTE, SECOND } from "../../domain/time.ts";
-import { Fact } from "../shared/fact.ts";
+import { StoredValue } from "../shared/stored-value.ts";
 import { Outbox } from "../shared/outbox.ts";
 import { Sql } from "../shared/sql.ts";
 import { Arrivals } from "./arrivals.ts";
@@ -13,10 +13,10 @@ import { Moves } from "./moves.ts";
 import { RANKING_SCHEMA } from "./schema.ts";
 import type { Refill } from "./trim.ts";
 
-/** Twice as long as a shard keeps a post's head. */
-const GUARD_LIFETIME = 2 * MINUTE;
-/** Every vote's reply from a ranking carries its guards, so only the latest are kept. */
-const MAX_GUARDS = 100;
+/** Twice as long as a shard keeps a post's status. */
+const MODERATED_LIFETIME = 2 * MINUTE;
+/** Every vote's reply from a ranking carries its moderation versions, so only the latest are kept. */
+const MAX_MODERATED = 100;
 
 /** One shard's share of a subreddit's members. The highest version wins. */
 export interface MemberCount {
@@ -46,12 +46,12 @@ export class RankingStore {
   readonly bands: Bands;
   readonly arrivals: Arrivals;
   readonly outbox: Outbox<RankingEvent>;
-  readonly charter: Fact<Charter | null>;
-  readonly members: Fact<Record<number, MemberCount>>;
-  readonly site: Fact<Site>;
-  readonly refill: Fact<Refill | null>;
-  readonly lastTrim: Fact<{ at: number; floors: Floors } | null>;
-  readonly #guards: Fact<[post: number, guard: number, at: number][]>;
+  readonly settings: StoredValue<SubredditSettings | null>;
+  readonly members: StoredValue<Record<number, MemberCount>>;
+  readonly site: StoredValue<Site>;
+  readonly refill: StoredValue<Refill | null>;
+  readonly lastTrim: StoredValue<{ at: number; floors: Floors } | null>;
+  readonly #moderationVersions: StoredValue<[post: number, moderationVersion: number, at: number][]>;
 
   constructor(storage: DurableObjectStorage, name: string) {
     const sql = (this.sql = new Sql(storage, RANKING_SCHEMA));
@@ -61,12 +61,12 @@ export class RankingStore {
     this.bands = new Bands(sql);
     // No reader waits for D1, so a post's changes gather for a while and cost one row.
     this.outbox = new Outbox(sql, storage, { gatherMs: 4 * SECOND, watch: () => watchObject("ranking", name) });
-    this.charter = new Fact<Charter | null>(sql, "charter", () => null);
-    this.members = new Fact(sql, "members", () => ({}));
-    this.site = new Fact<Site>(sql, "site", () => ({ since: null, floors: null }));
-    this.refill = new Fact<Refill | null>(sql, "refill", () => null);
-    this.lastTrim = new Fact<{ at: number; floors: Floors } | null>(sql, "trim", () => null);
-    this.#guards = new Fact<[number, number, number][]>(sql, "guards", () => []);
+    this.settings = new StoredValue<SubredditSettings | null>(sql, "settings", () => null);
+    this.members = new StoredValue(sql, "members", () => ({}));
+    this.site = new StoredValue<Site>(sql, "site", () => ({ since: null, floors: null }));
+    this.refill = new StoredValue<Refill | null>(sql, "refill", () => null);
+    this.lastTrim = new StoredValue<{ at: number; floors: Floors } | null>(sql, "trim", () => null);
+    this.#moderationVersions = new StoredValue<[number, number, number][]>(sql, "moderation_versions", () => []);
   }
 
   /** A transaction that creates the ranking if this is its first write. */
@@ -80,16 +80,16 @@ export class RankingStore {
     });
   }
 
-  guards(now: number): Record<number, number> {
-    return Object.fromEntries(this.#recentGuards(now));
+  moderationVersions(now: number): Record<number, number> {
+    return Object.fromEntries(this.#recentModerationVersions(now));
   }
 
-  raiseGuards(raised: { id: number; guard: number }[], now: number): void {
+  raiseModerationVersions(raised: { id: number; moderationVersion: number }[], now: number): void {
     if (raised.length === 0) return;
     const ids = new Set(raised.map(({ id }) => id));
-    const others = this.#recentGuards(now).filter(([post]) => !ids.has(post));
-    const added = raised.map(({ id, guard }): [number, number, number] => [id, guard, now]);
-    this.#guards.save([...others, ...added].slice(-MAX_GUARDS));
+    const others = this.#recentModerationVersions(now).filter(([post]) => !ids.has(post));
+    const added = raised.map(({ id, moderationVersion }): [number, number, number] => [id, moderationVersion, now]);
+    this.#moderationVersions.save([...others, ...added].slice(-MAX_MODERATED));
   }
 
   total(count: "subscribers" | "regulars"): number {
@@ -97,15 +97,22 @@ export class RankingStore {
   }
 
   get community(): Community | null {
-    const charter = this.charter.value;
-    if (!charter) return null;
+    const settings = this.settings.value;
+    if (!settings) return null;
     const [subscribers, regulars] = [this.total("subscribers"), this.total("regulars")];
     const usual = this.cards.usualTraffic;
-    const guardsSince = this.#guards.value.at(-MAX_GUARDS)?.[2] ?? 0;
-    return { ...charter, subscribers, regulars, usual, guards: this.guards(Date.now()), guardsSince };
+    const moderatedSince = this.#moderationVersions.value.at(-MAX_MODERATED)?.[2] ?? 0;
+    return {
+      ...settings,
+      subscribers,
+      regulars,
+      usual,
+      moderationVersions: this.moderationVersions(Date.now()),
+      moderatedSince,
+    };
   }
 
-  #recentGuards(now: number): [number, number, number][] {
-    return this.#guards.value.filter(([, , at]) => now - at < GUARD_LIFETIME);
+  #recentModerationVersions(now: number): [number, number, number][] {
+    return this.#moderationVersions.value.filter(([, , at]) => now - at < MODERATED_LIFETIME);
   }
 }

@@ -1,4 +1,4 @@
-import type { Flush } from "../../domain/letters.ts";
+import type { PostSnapshot } from "../../domain/messages.ts";
 import type { KeyedPost } from "../../domain/ranking.ts";
 import { tickOf } from "../../domain/time.ts";
 import { type Floors, isFull, reachesFloor, reviseFloors } from "./floors.ts";
@@ -49,15 +49,17 @@ export function trimSite(store: RankingStore, now: number): void {
   if (last && now - last.at < HISTORY) return;
   lastTrim.save({ at: now, floors });
   if (!last) return;
-  // A cursor may still reach a post that mattered at the last trim or has moved since, and a late flush one just removed.
-  const [moved, guards] = [store.moves.since(tickOf(now - HISTORY)), store.guards(now)];
+  // A cursor may still reach a post that mattered at the last trim or has moved since, and a late snapshot one just removed.
+  const [moved, moderationVersions] = [store.moves.since(tickOf(now - HISTORY)), store.moderationVersions(now)];
   drop(
-    rows.filter((row) => !matters(row, floors) && !matters(row, last.floors) && !moved.has(row.id) && !guards[row.id]),
+    rows.filter(
+      (row) => !matters(row, floors) && !matters(row, last.floors) && !moved.has(row.id) && !moderationVersions[row.id],
+    ),
   );
 }
 
 export interface Offer {
-  flushes: Flush[];
+  snapshots: PostSnapshot[];
   /** Where the next offer starts, or null after the last. */
   before: number | null;
 }
@@ -78,5 +80,5 @@ export function offerPosts(
     next = row.id;
     break;
   }
-  return { flushes: cards.flushes(ids, subreddit), before: next };
+  return { snapshots: cards.snapshots(ids, subreddit), before: next };
 }

@@ -1,5 +1,5 @@
 import { unavailable } from "../../domain/errors.ts";
-import { inTime } from "../../platform/concurrency.ts";
+import { withTimeout } from "../../platform/concurrency.ts";
 import { logFailure } from "../../platform/log.ts";
 import { usage } from "../../platform/usage.ts";
 
@@ -15,7 +15,7 @@ export async function callObject<Reply>(part: string, send: () => Promise<Reply>
   for (let attempt = 1; ; attempt++) {
     try {
       usage.objectCalls++;
-      return await inTime(send(), part);
+      return await withTimeout(send(), part);
     } catch (error) {
       if (!idempotent || attempt === ATTEMPTS || !isRetryable(error)) {
         logFailure("object_call_failed", error, { part });

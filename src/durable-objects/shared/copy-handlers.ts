@@ -1,17 +1,17 @@
 import { ALL, nameKey } from "../../domain/community.ts";
 import { unavailable } from "../../domain/errors.ts";
 import { formatRef, type ItemRef, shardOf } from "../../domain/ids.ts";
-import type { CopyEvent, Flush } from "../../domain/letters.ts";
-import { PATIENCE } from "../../platform/concurrency.ts";
+import type { CopyEvent, PostSnapshot } from "../../domain/messages.ts";
+import { TIMEOUT_MS } from "../../platform/concurrency.ts";
 import { shardObject } from "../account-shard/client.ts";
 import { rankingObject } from "../ranking/client.ts";
-import { rememberCommunity, siteState } from "../ranking/communities.ts";
+import { rememberCommunity, siteState } from "./communities.ts";
 import { dispatch, type Handlers } from "./dispatch.ts";
 
-const createdBy = (snapshots: Flush[]): ItemRef[] =>
+const createdBy = (snapshots: PostSnapshot[]): ItemRef[] =>
   snapshots.flatMap(({ id, newItems }) => newItems.map((item) => ({ post: id, item })));
 
-function keepNewItems(kept: Flush, dropped: Flush): void {
+function keepNewItems(kept: PostSnapshot, dropped: PostSnapshot): void {
   kept.newItems = [...new Set([...dropped.newItems, ...kept.newItems])];
 }
 
@@ -50,8 +50,8 @@ export const COPY_HANDLERS: Handlers<CopyEvent> = {
 };
 
 /** For a caller with no outbox, which must fail if the snapshots do not reach their rankings. */
-export async function publish(snapshots: Flush[]): Promise<void> {
+export async function publish(snapshots: PostSnapshot[]): Promise<void> {
   const events = snapshots.map((snapshot): CopyEvent => ({ kind: "snapshot", ...snapshot }));
-  const { failed } = await dispatch(COPY_HANDLERS, [{ events, since: 0 }], { timeoutMs: PATIENCE });
+  const { failed } = await dispatch(COPY_HANDLERS, [{ events, since: 0 }], { timeoutMs: TIMEOUT_MS });
   if (failed.size > 0) throw unavailable("the subreddit's ranking");
 }

@@ -1,4 +1,4 @@
-import { inTime, mapBounded, SHORT_PATIENCE } from "../../platform/concurrency.ts";
+import { withTimeout, mapBounded, SHORT_TIMEOUT_MS } from "../../platform/concurrency.ts";
 import { logFailure } from "../../platform/log.ts";
 
 const CALLS_AT_ONCE = 64;
@@ -67,7 +67,7 @@ function addTo<Event>(batches: Map<string, Batch<Event>>, receiver: string, even
 export async function dispatch<Event extends Typed>(
   handlers: Handlers<Event>,
   batches: Batch<Event>[],
-  { defers, skips, timeoutMs = SHORT_PATIENCE }: DispatchOptions<Event> = {},
+  { defers, skips, timeoutMs = SHORT_TIMEOUT_MS }: DispatchOptions<Event> = {},
 ): Promise<Undelivered<Event>> {
   const { failed, deferred }: Undelivered<Event> = { failed: new Map(), deferred: [] };
   const handlerOf = (event: Event): Handler<Event, Event> => handlers[event.kind as Event["kind"]];
@@ -80,7 +80,7 @@ export async function dispatch<Event extends Typed>(
     const fail = (): void => events.forEach((event) => addTo(failed, receiver, event, since));
     if (failed.has(receiver) || skips?.(receiver)) return fail();
     try {
-      for (const event of (await inTime(handler.send(events), receiver, timeoutMs + events.length)) ?? []) {
+      for (const event of (await withTimeout(handler.send(events), receiver, timeoutMs + events.length)) ?? []) {
         if (defers?.(event)) deferred.push(event);
         else route(event, since);
       }

@@ -1,6 +1,6 @@
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
-import type { Charter } from "../../domain/community.ts";
+import type { SubredditSettings } from "../../domain/community.ts";
 import type { Bans } from "../../services/subreddits/bans.ts";
 import { Buttons, Field, Form } from "../forms/fields.tsx";
 import type { Draft, Page } from "../page.ts";
@@ -60,7 +60,7 @@ export function bansPage(name: string, { bans, next_cursor: cursor }: Bans, draf
 }
 
 /** `seniority` is the viewer's own place in the list. */
-export function moderatorsPage({ name, moderators }: Charter, seniority: number, draft: Draft): Page {
+export function moderatorsPage({ name, moderators }: SubredditSettings, seniority: number, draft: Draft): Page {
   const path = moderationPath(name, "moderators");
   // The last moderator would leave a community that only the operator could rescue.
   const own = moderators.length > 1 ? "Step down" : null;

@@ -1,5 +1,5 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
-import type { Charter } from "../../domain/community.ts";
+import type { SubredditSettings } from "../../domain/community.ts";
 import { Buttons, Choice, Field, Form, Saved, startingFrom } from "../forms/fields.tsx";
 import type { Draft, Page } from "../page.ts";
 import { moderationPath } from "../paths.ts";
@@ -25,8 +25,13 @@ function RuleFields({ slot, draft }: { slot: string; draft: Draft }): JSX.Elemen
 }
 
 /** `seen` holds hidden fields, by which a save tells what this form changed. */
-export function communitySettingsPage(charter: Charter, seen: Draft["fields"], saved: boolean, typed: Draft): Page {
-  const { name, description, posting, packs, rules } = charter;
+export function communitySettingsPage(
+  settings: SubredditSettings,
+  seen: Draft["fields"],
+  saved: boolean,
+  typed: Draft,
+): Page {
+  const { name, description, posting, packs, rules } = settings;
   const stored = rules.flatMap(({ title, text }, index) => [
     [`${RULE_SLOTS[index]}.title`, title],
     [`${RULE_SLOTS[index]}.text`, text],

@@ -1,7 +1,7 @@
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import type { CommentView, Tree } from "../../domain/content.ts";
-import { type Actor, authorize, type ItemHead } from "../../domain/permissions.ts";
+import { type Actor, authorize, type ItemStatus } from "../../domain/permissions.ts";
 import type { CommentSort } from "../../domain/ranking.ts";
 import { LEVELS_PER_PAGE } from "../../domain/tree.ts";
 import type { Member } from "../page.ts";
@@ -16,7 +16,7 @@ export interface Setting {
   subreddit: string;
   postId: string;
   postAuthor: string | null;
-  post: ItemHead;
+  post: ItemStatus;
   moderates: boolean;
   sort: CommentSort | undefined;
 }

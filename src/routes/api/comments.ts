@@ -8,7 +8,7 @@ import { readTree } from "../../services/items/threads.ts";
 import { TREE_SIZES } from "../../services/paging.ts";
 import { callerOf } from "../caller.ts";
 import { ANYONE, DONE, ERRORS, json, jsonBody, router, SIGNED_IN } from "../contract.ts";
-import { CommentBody, Cursor, Id, idempotencyOf, IdParam, limitOf, OnceHeader } from "../inputs.ts";
+import { CommentBody, Cursor, Id, idempotencyOf, IdParam, limitOf, IdempotencyHeader } from "../inputs.ts";
 import { Comment, Tree } from "../outputs.ts";
 import { sendJson, sendPage, sendRead } from "../replies.ts";
 
@@ -27,7 +27,7 @@ const create = createRoute({
   tags,
   ...SIGNED_IN,
   request: {
-    headers: OnceHeader,
+    headers: IdempotencyHeader,
     body: jsonBody(z.object({ post_id: Id, parent_id: Id.nullish(), body: CommentBody })),
   },
   responses: { 201: json(Comment, "The comment"), ...ERRORS },

@@ -5,7 +5,7 @@ import { readPost } from "../../services/items/read.ts";
 import { refOf } from "../../services/items/refs.ts";
 import { callerOf } from "../caller.ts";
 import { ANYONE, DONE, ERRORS, json, jsonBody, router, SIGNED_IN } from "../contract.ts";
-import { Id, idempotencyOf, IdParam, Link, OnceHeader, PostBody, Title } from "../inputs.ts";
+import { Id, idempotencyOf, IdParam, Link, IdempotencyHeader, PostBody, Title } from "../inputs.ts";
 import { Post } from "../outputs.ts";
 import { sendRead } from "../replies.ts";
 
@@ -35,7 +35,7 @@ const create = createRoute({
   summary: "Submit a post",
   tags,
   ...SIGNED_IN,
-  request: { headers: OnceHeader, body: jsonBody(NewPost) },
+  request: { headers: IdempotencyHeader, body: jsonBody(NewPost) },
   responses: { 201: json(Post, "The post"), ...ERRORS },
 });
 

@@ -1,7 +1,7 @@
 import { type Context, Hono } from "hono";
 import { z } from "zod";
 import { Refusal } from "../../domain/errors.ts";
-import { communityOf } from "../../durable-objects/ranking/communities.ts";
+import { communityOf } from "../../durable-objects/shared/communities.ts";
 import { moderateItem } from "../../services/items/change.ts";
 import { listBans, setBanned } from "../../services/subreddits/bans.ts";
 import { viewerOf } from "../../services/viewer.ts";

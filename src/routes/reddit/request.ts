@@ -1,6 +1,6 @@
 import type { Context } from "hono";
 import { z } from "zod";
-import { accepted, noSuchItem, Refusal, refuse } from "../../domain/errors.ts";
+import { unwrap, noSuchItem, Refusal, refuse } from "../../domain/errors.ts";
 import { type ItemRef, kindOf, parseRef, THE_POST } from "../../domain/ids.ts";
 import { type Caller, tokenOf } from "../../services/caller.ts";
 import { resolvePosts } from "../../services/import/resolve.ts";
@@ -31,7 +31,7 @@ const forms = new WeakMap<Context, Promise<object>>();
 async function formOf(c: Context): Promise<object> {
   const caller = OPEN_POSTS.includes(c.req.path) ? null : writerOf(c);
   if (!c.req.header("content-type")?.toLowerCase().includes("form")) return {};
-  return accepted((await readForm(c, caller)) ?? refuse("invalid", "the body must be form-encoded"));
+  return unwrap((await readForm(c, caller)) ?? refuse("invalid", "the body must be form-encoded"));
 }
 
 /** The query and the form together, as clients use either. Unknown fields are ignored. */
@@ -73,7 +73,7 @@ export async function refsNamed(fullnames: string[]): Promise<(ItemRef | null)[]
 }
 
 export async function refNamed(fullname: string): Promise<ItemRef> {
-  return accepted((await refsNamed([fullname]))[0] ?? noSuchItem("post or comment"));
+  return unwrap((await refsNamed([fullname]))[0] ?? noSuchItem("post or comment"));
 }
 
 /** The item that the form's `id` names. */

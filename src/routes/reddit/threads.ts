@@ -1,6 +1,6 @@
 import { type Context, Hono } from "hono";
 import { z } from "zod";
-import { accepted, noSuchItem, Refusal } from "../../domain/errors.ts";
+import { unwrap, noSuchItem, Refusal } from "../../domain/errors.ts";
 import { formatRef, parseRef, THE_POST } from "../../domain/ids.ts";
 import { COMMENT_SORTS } from "../../domain/ranking.ts";
 import { formatRange, MAX_LISTED, MAX_RANGES, parseRange } from "../../domain/reply-ranges.ts";
@@ -47,7 +47,7 @@ async function sendThread(c: Context): Promise<Response> {
   const { post, item } = await resolveLink(c.req.param("id") ?? "", comment);
   const wanted = comment === undefined ? null : { items: [item], ranges: [] };
   const thread = await expandThread(readerOf(c), post, { sort, limit, wanted });
-  if (wanted && thread.comments.length === 0) accepted(noSuchItem("comment"));
+  if (wanted && thread.comments.length === 0) unwrap(noSuchItem("comment"));
   return send(c, [listing([postThing(thread.post, siteOf(c))]), listing(nest(flatThings(thread)))]);
 }
 

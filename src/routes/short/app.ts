@@ -18,7 +18,7 @@ import {
   limitOf,
   Link,
   NameParam,
-  OnceHeader,
+  IdempotencyHeader,
   PostBody,
   Title,
 } from "../inputs.ts";
@@ -40,7 +40,7 @@ const submit = createRoute({
   ...writing,
   path: "/r/{name}/posts",
   summary: "Submit a post",
-  request: { params: NameParam, headers: OnceHeader, body: jsonBody(NewPost) },
+  request: { params: NameParam, headers: IdempotencyHeader, body: jsonBody(NewPost) },
   responses: { 201: json(z.object({ post_id: z.string(), permalink: z.string() }), "The post"), ...ERRORS },
 });
 
@@ -67,7 +67,7 @@ const comment = createRoute({
   summary: "Comment on a post, or reply to a comment",
   request: {
     params: IdParam,
-    headers: OnceHeader,
+    headers: IdempotencyHeader,
     body: jsonBody(z.object({ body: CommentBody, parent_comment_id: Id.nullish() })),
   },
   responses: {

@@ -1,7 +1,7 @@
 import { Hono } from "hono";
 import { z } from "zod";
 import { nameKey } from "../../domain/community.ts";
-import { accepted, asRefused, noSuchItem, Refusal } from "../../domain/errors.ts";
+import { unwrap, asRefused, noSuchItem, Refusal } from "../../domain/errors.ts";
 import { challengePage, deleteAccountPage, logInPage, settingsPage, signUpPage } from "../../pages/forms/account.tsx";
 import { signUp } from "../../services/accounts/create.ts";
 import { deleteAccount } from "../../services/accounts/delete.ts";
@@ -45,7 +45,7 @@ const loggingIn = form({
 });
 
 const challenge = form({
-  show: ({ c }, draft) => challengePage(c.req.query("next"), accepted(challengeSiteKey() ?? noSuchItem("page")), draft),
+  show: ({ c }, draft) => challengePage(c.req.query("next"), unwrap(challengeSiteKey() ?? noSuchItem("page")), draft),
   async submit({ c, caller }, fields) {
     await passChallenge(caller, answerOf(c, fields[ANSWER]));
     return localPath(c, c.req.query("next"));

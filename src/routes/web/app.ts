@@ -1,5 +1,5 @@
 import { Hono } from "hono";
-import { accepted, noSuchItem } from "../../domain/errors.ts";
+import { unwrap, noSuchItem } from "../../domain/errors.ts";
 import { accountRoutes } from "./accounts.ts";
 import { caseRoutes } from "./cases.ts";
 import { sendProblem } from "./handlers.ts";
@@ -18,5 +18,5 @@ export const webRoutes = new Hono()
   .route("/app", moderationRoutes)
   .route("/app", caseRoutes)
   .route("/app", operatorRoutes)
-  .all("/app/*", () => accepted<Response>(noSuchItem("page")))
+  .all("/app/*", () => unwrap<Response>(noSuchItem("page")))
   .onError((error, c) => sendProblem(error, c));

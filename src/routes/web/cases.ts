@@ -1,6 +1,6 @@
 import { Hono } from "hono";
 import { z } from "zod";
-import { accepted, noSuchItem } from "../../domain/errors.ts";
+import { unwrap, noSuchItem } from "../../domain/errors.ts";
 import { CASE_STATES, casePage, casesPage } from "../../pages/moderation/cases.tsx";
 import { listCases, readCase } from "../../services/integrity/cases.ts";
 import { judgeCase, setApproved } from "../../services/integrity/decide.ts";
@@ -31,7 +31,7 @@ const list = page(async ({ c, caller }) => {
 const one = page(async ({ c, caller }) => {
   const found = await readCase(caller, c.req.param("id") ?? "");
   const [item] = await readMany(caller, [refOf(found.item_id)], true);
-  return casePage(found, accepted(item ?? noSuchItem("item")));
+  return casePage(found, unwrap(item ?? noSuchItem("item")));
 });
 
 const judge = button(async ({ c, caller }) => {

@@ -1,6 +1,6 @@
 import type { Context } from "hono";
 import type { z } from "zod";
-import { accepted, ERROR_STATUS, Refusal, refuse, type Refused, unavailable } from "../../domain/errors.ts";
+import { unwrap, ERROR_STATUS, Refusal, refuse, type Refused, unavailable } from "../../domain/errors.ts";
 import { BLANK, type Draft, type Member, type Page } from "../../pages/page.ts";
 import { logInPath, withQuery } from "../../pages/paths.ts";
 import { problemPage } from "../../pages/problem.tsx";
@@ -82,7 +82,7 @@ export function page(show: (visit: Visit) => Promise<(Page & { member?: Member |
 
 /** Browsers send each line break as CRLF. */
 async function fieldsOf(c: Context, caller: Caller | null): Promise<Draft["fields"]> {
-  const form = accepted((await readForm(c, caller)) ?? refuse("invalid", "the request does not hold a form"));
+  const form = unwrap((await readForm(c, caller)) ?? refuse("invalid", "the request does not hold a form"));
   return Object.fromEntries(Object.entries(form).map(([name, value]) => [name, value.replaceAll("\r\n", "\n")]));
 }
 

@@ -24,17 +24,17 @@ const bareUser = (typed = ""): string => typed.trim().replace(/^\/?u\//i, "");
 
 const moderating = (visit: Visit): Promise<Moderating> => requireModerator(visit.caller, nameIn(visit));
 
-const settings = form({
+const settingsForm = form({
   async show(visit, draft) {
-    const { charter } = await moderating(visit);
+    const { settings } = await moderating(visit);
     // A form that comes back keeps what it first saw, but for a conflict that its moderator has now been told of.
     const told = draft.refused?.refused === "conflict" && draft.refused.field;
     const seen = SETTINGS.map((key) => [
       `seen.${key}`,
-      (key !== told && draft.fields[`seen.${key}`]) || fingerprintOf(charter[key]),
+      (key !== told && draft.fields[`seen.${key}`]) || fingerprintOf(settings[key]),
     ]);
     return communitySettingsPage(
-      charter,
+      settings,
       Object.fromEntries(seen),
       visit.c.req.query("saved") !== undefined && !draft.refused,
       draft,
@@ -59,8 +59,8 @@ const settings = form({
 const bans = form({
   async show(visit, draft) {
     const request = valid(PageQuery, visit.c.req.query());
-    const [{ charter }, list] = await Promise.all([moderating(visit), listBans(visit.caller, nameIn(visit), request)]);
-    return bansPage(charter.name, list, draft);
+    const [{ settings }, list] = await Promise.all([moderating(visit), listBans(visit.caller, nameIn(visit), request)]);
+    return bansPage(settings.name, list, draft);
   },
   async submit(visit, { username }) {
     await setBanned(visit.caller, nameIn(visit), bareUser(username), true);
@@ -70,8 +70,8 @@ const bans = form({
 
 const moderators = form({
   async show(visit, draft) {
-    const { actor, charter } = await moderating(visit);
-    return moderatorsPage(charter, seniorityOf(charter, actor.id), draft);
+    const { actor, settings } = await moderating(visit);
+    return moderatorsPage(settings, seniorityOf(settings, actor.id), draft);
   },
   async submit(visit, { username }) {
     await appointModerator(visit.caller, nameIn(visit), bareUser(username));
@@ -82,10 +82,10 @@ const moderators = form({
 const liftBan = button((visit) => setBanned(visit.caller, nameIn(visit), userIn(visit), false));
 
 const dismiss = button(async (visit) => {
-  const { actor, charter } = await moderating(visit);
+  const { actor, settings } = await moderating(visit);
   await dismissModerator(visit.caller, nameIn(visit), userIn(visit));
-  return charter.moderators[seniorityOf(charter, actor.id)]?.username === userIn(visit)
-    ? { to: `/r/${charter.name}` }
+  return settings.moderators[seniorityOf(settings, actor.id)]?.username === userIn(visit)
+    ? { to: `/r/${settings.name}` }
     : {};
 });
 
@@ -95,7 +95,7 @@ const onItem = button(({ c, caller }) => {
 });
 
 export const moderationRoutes = new Hono()
-  .on(BOTH, "/r/:name/settings", settings)
+  .on(BOTH, "/r/:name/settings", settingsForm)
   .on(BOTH, "/r/:name/bans", bans)
   .post("/r/:name/bans/:user/remove", liftBan)
   .on(BOTH, "/r/:name/moderators", moderators)

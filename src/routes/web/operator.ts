@@ -15,12 +15,13 @@ const COOKIE = "upwell-status";
 /** The cookie holds a signed time, never the token. It opens this page alone, and dies when the token is changed. */
 const signingKey = (): string => keyedHash("status page", env.ADMIN_TOKEN ?? "").toString("base64url");
 
-const mayLook = async (c: Context): Promise<boolean> =>
+const hasStatusCookie = async (c: Context): Promise<boolean> =>
   Number(await getSignedCookie(c, signingKey(), COOKIE, cookiePrefix(c))) > Date.now();
 
 const status = form({
   open: true,
-  show: async ({ c }, draft) => ((await mayLook(c)) ? statusPage(await readStatus()) : operatorLogInPage(draft)),
+  show: async ({ c }, draft) =>
+    (await hasStatusCookie(c)) ? statusPage(await readStatus()) : operatorLogInPage(draft),
   async submit({ c, caller }, { token = "" }) {
     if (!isOperator({ ...caller, token: token.trim() })) {
       const message = env.ADMIN_TOKEN ? "that is not this site's admin token" : "this site has no ADMIN_TOKEN set";

@@ -37,7 +37,7 @@ const Bodies = { post: z.object({ body: PostBody }), comment: z.object({ body: C
 const Vote = z.object({ vote: z.enum(["1", "0", "-1"]) });
 
 /** The key covers the text, so a form that is changed and sent again is a new one. */
-const onceOf = (fields: Draft["fields"]): Idempotency | null =>
+const idempotencyOfForm = (fields: Draft["fields"]): Idempotency | null =>
   fields.once ? { key: digest(JSON.stringify(fields)) } : null;
 
 /** People type a community's name with its "r/" as often as without. */
@@ -76,7 +76,7 @@ const submit = form({
     if (fields.join?.toLowerCase() === community.toLowerCase()) await setSubscribed(caller, community, true);
     const content = post.kind === "text" ? post.body : post.url;
     const wanted = { subreddit: community, title: post.title, kind: post.kind, content };
-    return (await createPost(caller, wanted, onceOf(fields))).permalink;
+    return (await createPost(caller, wanted, idempotencyOfForm(fields))).permalink;
   },
 });
 
@@ -94,7 +94,7 @@ const reply = form({
   async submit(visit, fields) {
     const [ref, { body }] = [refIn(visit), valid(Bodies.comment, fields)];
     const wanted = { postId: `${ref.post}`, parentId: kindOf(ref) === "post" ? null : formatRef(ref), body };
-    const { comment_id } = await createComment(visit.caller, wanted, onceOf(fields));
+    const { comment_id } = await createComment(visit.caller, wanted, idempotencyOfForm(fields));
     return permalinkOf(visit.caller, refOf(comment_id));
   },
 });

@@ -1,12 +1,12 @@
 import { claimNames, firstTakenName, recordShards } from "../../db/accounts.ts";
 import { findSubreddits } from "../../db/subreddits.ts";
 import { nameKey } from "../../domain/community.ts";
-import { accepted, asRefused, isRefused, noSuchSubreddit, Refusal, unavailable } from "../../domain/errors.ts";
+import { unwrap, asRefused, isRefused, noSuchSubreddit, Refusal, unavailable } from "../../domain/errors.ts";
 import { shardOf } from "../../domain/ids.ts";
 import { MINUTE } from "../../domain/time.ts";
 import { shardObject, SHARDS_AT_ONCE } from "../../durable-objects/account-shard/client.ts";
-import type { Applicant, Enrolled } from "../../durable-objects/account-shard/enrol.ts";
-import { noteAccount, siteState } from "../../durable-objects/ranking/communities.ts";
+import type { AccountRequest, CreatedAccount } from "../../durable-objects/account-shard/create-account.ts";
+import { noteAccount, siteState } from "../../durable-objects/shared/communities.ts";
 import { mapBounded } from "../../platform/concurrency.ts";
 import type { Caller } from "../caller.ts";
 import { type Answer, requireAnswer } from "../integrity/challenges.ts";
@@ -26,13 +26,13 @@ async function requireFree(names: string[]): Promise<void> {
   if (taken !== undefined) throw new Refusal("taken", `the username ${taken} is taken`, { field: "username" });
 }
 
-const oldest = (applicants: Applicant[]): number => Math.min(...applicants.map(({ createdAt }) => createdAt));
+const oldest = (requests: AccountRequest[]): number => Math.min(...requests.map(({ createdAt }) => createdAt));
 
 /** A shard may withdraw an account that has had no name for five minutes, so a claim must come well before that. */
 const CLAIM_WITHIN = 2 * MINUTE;
 
 /** Frees the subscriber counts at once. If this fails, the shard withdraws the accounts by itself. */
-async function withdraw(accounts: Enrolled[]): Promise<void> {
+async function withdraw(accounts: CreatedAccount[]): Promise<void> {
   const ids = accounts.map(({ id }) => id);
   await mapBounded(Map.groupBy(ids, shardOf), SHARDS_AT_ONCE, ([shard, own]) =>
     shardObject(shard).withdraw(own).catch(asRefused),
@@ -40,19 +40,19 @@ async function withdraw(accounts: Enrolled[]): Promise<void> {
 }
 
 /** Claiming the names is what commits the accounts, so it comes last. Until then nobody can reach them. */
-async function createAccounts(applicants: Applicant[], cf: Caller["cf"]): Promise<NewAccount[]> {
+async function createAccounts(requests: AccountRequest[], cf: Caller["cf"]): Promise<NewAccount[]> {
   await refuseWhileRestoring();
-  const byShard = [...Map.groupBy(applicants, () => chooseShard(cf))];
-  const siteSince = Math.min(oldest(applicants), (await siteState()).since ?? Infinity);
+  const byShard = [...Map.groupBy(requests, () => chooseShard(cf))];
+  const siteSince = Math.min(oldest(requests), (await siteState()).since ?? Infinity);
   // Cron visits only the shards that D1 lists, so a shard is listed before it holds anything.
   await recordShards(byShard.map(([shard, group]) => [shard, oldest(group)]));
-  await noteAccount(oldest(applicants));
+  await noteAccount(oldest(requests));
   const deadline = Date.now() + CLAIM_WITHIN;
   const outcomes = await mapBounded(byShard, SHARDS_AT_ONCE, ([shard, group]) =>
-    shardObject(shard).enrol(group, siteSince).catch(asRefused),
+    shardObject(shard).createAccounts(group, siteSince).catch(asRefused),
   );
   const accounts = outcomes.flatMap((outcome) => (isRefused(outcome) ? [] : outcome));
-  if (accounts.length < applicants.length || Date.now() > deadline) {
+  if (accounts.length < requests.length || Date.now() > deadline) {
     await withdraw(accounts);
     throw unavailable("the account store");
   }
@@ -62,8 +62,8 @@ async function createAccounts(applicants: Applicant[], cf: Caller["cf"]): Promis
     throw new Refusal("taken", "the username was taken a moment ago", { field: "username" });
   }
   const byName = new Map(accounts.map((account) => [account.username, account]));
-  return applicants.map(({ username }) => {
-    const { id, token } = byName.get(username) as Enrolled;
+  return requests.map(({ username }) => {
+    const { id, token } = byName.get(username) as CreatedAccount;
     return { account_id: `${id}`, username, token };
   });
 }
@@ -73,15 +73,15 @@ export async function signUp(caller: Caller, username: string, password: string,
   await requireFree([username]);
   await requireAnswer(answer, "signup");
   const passwordHash = hashPassword(password);
-  const applicant = { username, passwordHash, createdAt: Date.now(), karma: 0, verified: false, subscriptions: [] };
-  return (await createAccounts([applicant], caller.cf))[0] as NewAccount;
+  const request = { username, passwordHash, createdAt: Date.now(), karma: 0, verified: false, subscriptions: [] };
+  return (await createAccounts([request], caller.cf))[0] as NewAccount;
 }
 
 /** Creates all of the accounts or none, with the history that the operator vouches for. */
-export async function provision(wanted: Omit<Applicant, "passwordHash">[]): Promise<NewAccount[]> {
+export async function provision(wanted: Omit<AccountRequest, "passwordHash">[]): Promise<NewAccount[]> {
   if (wanted.length === 0) return [];
   await requireFree(wanted.map(({ username }) => username));
-  const applicants = wanted.map((account) => {
+  const requests = wanted.map((account) => {
     const since = new Map(account.subscriptions.map((joined) => [nameKey(joined.subreddit), joined.since]));
     return {
       ...account,
@@ -89,8 +89,8 @@ export async function provision(wanted: Omit<Applicant, "passwordHash">[]): Prom
       subscriptions: [...since].map(([subreddit, at]) => ({ subreddit, since: at })),
     };
   });
-  const named = new Set(applicants.flatMap(({ subscriptions }) => subscriptions.map(({ subreddit }) => subreddit)));
+  const named = new Set(requests.flatMap(({ subscriptions }) => subscriptions.map(({ subreddit }) => subreddit)));
   for (const { key } of await findSubreddits([...named])) named.delete(key);
-  for (const missing of named) accepted({ ...noSuchSubreddit(missing), field: "subscriptions" });
-  return createAccounts(applicants, undefined);
+  for (const missing of named) unwrap({ ...noSuchSubreddit(missing), field: "subscriptions" });
+  return createAccounts(requests, undefined);
 }

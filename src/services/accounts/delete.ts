@@ -1,5 +1,5 @@
 import { markBeingDeleted, moderatedBy, removeModerator } from "../../db/moderation.ts";
-import { accepted } from "../../domain/errors.ts";
+import { unwrap } from "../../domain/errors.ts";
 import { OPERATOR } from "../../domain/permissions.ts";
 import { shardOfAccount } from "../../durable-objects/account-shard/client.ts";
 import { type Caller, tokenOf } from "../caller.ts";
@@ -15,5 +15,5 @@ export async function deleteAccount(caller: Caller): Promise<void> {
     const due = await removeModerator(OPERATOR, subreddit, id);
     if (due) await runJobNow(due);
   }
-  accepted(await shardOfAccount(id).deleteAccount(tokenOf(caller)));
+  unwrap(await shardOfAccount(id).deleteAccount(tokenOf(caller)));
 }

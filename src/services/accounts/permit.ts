@@ -1,4 +1,4 @@
-import { accepted } from "../../domain/errors.ts";
+import { unwrap } from "../../domain/errors.ts";
 import type { AccountActor } from "../../domain/permissions.ts";
 import { shardOfToken } from "../../durable-objects/account-shard/client.ts";
 import type { LimitName } from "../../platform/settings.ts";
@@ -15,5 +15,5 @@ export async function permit(
   options: { subreddit?: string; cost?: number } = {},
 ): Promise<AccountActor> {
   const token = tokenOf(caller);
-  return accepted(await shardOfToken(token).permit(token, limit, scopes, options));
+  return unwrap(await shardOfToken(token).permit(token, limit, scopes, options));
 }

@@ -1,4 +1,4 @@
-import { accepted } from "../../domain/errors.ts";
+import { unwrap } from "../../domain/errors.ts";
 import { shardObject } from "../../durable-objects/account-shard/client.ts";
 import { type LimitName, type Region, shardIn, shardRegions, shardsPerRegion } from "../../platform/settings.ts";
 import { addressOf, type Caller } from "../caller.ts";
@@ -30,5 +30,5 @@ export async function throttleAddress(caller: Caller, limit: LimitName, cost = 1
   const address = addressOf(caller);
   if (address === null) return;
   const index = Buffer.from(address, "base64url").readUInt32BE() % shardsPerRegion();
-  accepted(await shardObject(shardIn(shardRegions()[0], index)).throttle(limit, address, cost));
+  unwrap(await shardObject(shardIn(shardRegions()[0], index)).throttle(limit, address, cost));
 }

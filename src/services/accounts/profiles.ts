@@ -1,9 +1,9 @@
 import { isoTime } from "../../domain/content.ts";
-import { accepted } from "../../domain/errors.ts";
+import { unwrap } from "../../domain/errors.ts";
 import type { Profile } from "../../durable-objects/account-shard/accounts.ts";
 import { shardOfAccount, shardOfToken } from "../../durable-objects/account-shard/client.ts";
 import { RANKINGS_AT_ONCE } from "../../durable-objects/ranking/client.ts";
-import { communityOf } from "../../durable-objects/ranking/communities.ts";
+import { communityOf } from "../../durable-objects/shared/communities.ts";
 import { mapBounded } from "../../platform/concurrency.ts";
 import { openName, sealName } from "../../platform/cursors.ts";
 import { type Caller, tokenOf } from "../caller.ts";
@@ -44,7 +44,7 @@ async function ownAccount(
   caller: Caller,
 ): Promise<Profile & { subscriptions: { subreddit: string; since: number }[] }> {
   const token = tokenOf(caller);
-  return accepted(await shardOfToken(token).me(token));
+  return unwrap(await shardOfToken(token).me(token));
 }
 
 export const readMe = async (caller: Caller): Promise<UserView> => userView(await ownAccount(caller));

@@ -1,5 +1,5 @@
 import { findAccount } from "../../db/accounts.ts";
-import { accepted, isRefused, Refusal } from "../../domain/errors.ts";
+import { unwrap, isRefused, Refusal } from "../../domain/errors.ts";
 import { shardOfAccount, shardOfToken } from "../../durable-objects/account-shard/client.ts";
 import { addressOf, type Caller, tokenOf } from "../caller.ts";
 import { accountNamed } from "./find.ts";
@@ -17,16 +17,16 @@ export async function logIn(caller: Caller, username: string, password: string):
   const [shard, address] = [shardOfAccount(account.id), addressOf(caller)];
   const attempt = await shard.beginAttempt(account.id, address);
   if (isRefused(attempt) && attempt.refused === "not_found") throw wrongPassword();
-  const { passwordHash } = accepted(attempt);
+  const { passwordHash } = unwrap(attempt);
   const token =
     passwordHash && passwordMatches(password, passwordHash) && (await shard.logIn(account.id, address, passwordHash));
   if (!token) throw wrongPassword();
-  return accepted(token);
+  return unwrap(token);
 }
 
 export async function logOut(caller: Caller): Promise<void> {
   const token = tokenOf(caller);
-  accepted(await shardOfToken(token).logOut(token));
+  unwrap(await shardOfToken(token).logOut(token));
 }
 
 /** Ends the account's other sessions. A provisioned account has no current password to give. */
@@ -34,21 +34,21 @@ export async function changePassword(caller: Caller, current: string | undefined
   const [token, address] = [tokenOf(caller), addressOf(caller)];
   const shard = shardOfToken(token);
   const { id } = await permit(caller, []);
-  const { passwordHash } = accepted(await shard.beginAttempt(id, address));
+  const { passwordHash } = unwrap(await shard.beginAttempt(id, address));
   if (passwordHash !== null && !(current !== undefined && passwordMatches(current, passwordHash))) {
     throw new Refusal("forbidden", "current_password is wrong", { field: "current_password" });
   }
   // Charged only now, so that someone with a stolen token cannot use up the changes that would shut them out.
   await permit(caller, [], "PASSWORD_CHANGES");
-  accepted(await shard.setPassword(token, address, hashPassword(next)));
+  unwrap(await shard.setPassword(token, address, hashPassword(next)));
 }
 
 export async function issueToken(name: string): Promise<string> {
   const { id } = await accountNamed(name);
-  return accepted(await shardOfAccount(id).issueToken(id));
+  return unwrap(await shardOfAccount(id).issueToken(id));
 }
 
 export async function revokeTokens(name: string): Promise<void> {
   const { id } = await accountNamed(name);
-  accepted(await shardOfAccount(id).revokeTokens(id));
+  unwrap(await shardOfAccount(id).revokeTokens(id));
 }

@@ -1,6 +1,6 @@
 import { ALL, nameKey } from "../../domain/community.ts";
 import type { Listing } from "../../domain/content.ts";
-import type { Viewer } from "../../durable-objects/account-shard/look.ts";
+import type { Viewer } from "../../durable-objects/account-shard/viewer.ts";
 import { ANY_FEED } from "../../durable-objects/account-shard/recent-writes.ts";
 import { digest } from "../../platform/hashes.ts";
 import type { Caller } from "../caller.ts";

@@ -3,7 +3,7 @@ import type { Run } from "../../domain/merge.ts";
 import { SUBREDDIT_NAME } from "../../domain/text.ts";
 import { ANY_FEED } from "../../durable-objects/account-shard/recent-writes.ts";
 import { rankingObject } from "../../durable-objects/ranking/client.ts";
-import { communityOf } from "../../durable-objects/ranking/communities.ts";
+import { communityOf } from "../../durable-objects/shared/communities.ts";
 import type { SliceEntry, SliceQuery } from "../../durable-objects/ranking/slices.ts";
 import { readCached } from "../read-cache.ts";
 

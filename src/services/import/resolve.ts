@@ -1,5 +1,5 @@
 import { findImports } from "../../db/imports.ts";
-import { accepted, noSuchItem } from "../../domain/errors.ts";
+import { unwrap, noSuchItem } from "../../domain/errors.ts";
 import { type ItemRef, parseId, parseRef, THE_POST } from "../../domain/ids.ts";
 import { IMPORT_LIMITS } from "../../domain/text.ts";
 import { postObject } from "../../durable-objects/post/client.ts";
@@ -31,7 +31,7 @@ export async function resolvePosts(ids: string[]): Promise<(number | null)[]> {
  * that is not known gives its post.
  */
 export async function resolveLink(postId: string, commentId?: string): Promise<ItemRef> {
-  const post = accepted((await resolvePosts([postId]))[0] ?? noSuchItem("post"));
+  const post = unwrap((await resolvePosts([postId]))[0] ?? noSuchItem("post"));
   if (commentId === undefined) return { post, item: THE_POST };
   const ours = parseRef(commentId);
   return ours?.post === post ? ours : { post, item: (await postObject(post).importedComment(commentId)) ?? THE_POST };

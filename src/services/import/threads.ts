@@ -1,9 +1,9 @@
-import { insertMissingSubreddits, readCharters } from "../../db/charters.ts";
+import { insertMissingSubreddits, readManySettings } from "../../db/subreddit-settings.ts";
 import { findImports, type ImportRow, reserveImports } from "../../db/imports.ts";
 import { listPostsAcross } from "../../db/posts.ts";
-import { type Charter, nameKey } from "../../domain/community.ts";
+import { type SubredditSettings, nameKey } from "../../domain/community.ts";
 import type { PostContent } from "../../domain/content.ts";
-import { accepted, asRefused, isRefused, Refusal } from "../../domain/errors.ts";
+import { unwrap, asRefused, isRefused, Refusal } from "../../domain/errors.ts";
 import { formatRef } from "../../domain/ids.ts";
 import type { ArchivedThread } from "../../durable-objects/post/archive.ts";
 import { postObject, POSTS_AT_ONCE } from "../../durable-objects/post/client.ts";
@@ -25,11 +25,11 @@ export interface ImportedThread {
   comments: Record<string, string>;
 }
 
-/** Gives each ranking its charter. One that had to ask D1 for it would spend two of this request's 1,000 queries. */
-async function prepareSubreddits(names: string[]): Promise<Map<string, Charter>> {
-  const charters = await readCharters(names);
-  await mapBounded(charters, RANKINGS_AT_ONCE, ([key, charter]) => rankingObject(key).copyCharter(charter));
-  return charters;
+/** Gives each ranking its settings. One that had to ask D1 for it would spend two of this request's 1,000 queries. */
+async function prepareSubreddits(names: string[]): Promise<Map<string, SubredditSettings>> {
+  const settings = await readManySettings(names);
+  await mapBounded(settings, RANKINGS_AT_ONCE, ([key, settings]) => rankingObject(key).copySettings(settings));
+  return settings;
 }
 
 /** A stand-in must not reserve an id, which would fix the real post's time and subreddit for good. */
@@ -56,8 +56,8 @@ export async function importThreads(threads: IncomingThread[]): Promise<Imported
     }),
   );
   // A post that was imported before stays in the subreddit that it was first given.
-  const charters = await prepareSubreddits([...named, ...[...reserved.values()].map(({ subreddit }) => subreddit)]);
-  const homeOf = (subreddit: string): Charter => charters.get(nameKey(subreddit)) as Charter;
+  const settings = await prepareSubreddits([...named, ...[...reserved.values()].map(({ subreddit }) => subreddit)]);
+  const homeOf = (subreddit: string): SubredditSettings => settings.get(nameKey(subreddit)) as SubredditSettings;
   const results = new Map<IncomingThread, ImportedThread>();
   const stored = await mapBounded(bySource, POSTS_AT_ONCE, async ([sourceId, parts]) => {
     const { postId: id, subreddit } = reserved.get(sourceId) as ImportRow;
@@ -85,11 +85,11 @@ export async function importThreads(threads: IncomingThread[]): Promise<Imported
     return outcomes;
   });
   // What was stored is listed and published even if another thread was refused.
-  const flushes = stored.flatMap((outcomes) =>
-    outcomes.flatMap((outcome) => (isRefused(outcome) ? [] : outcome.flush)).slice(-1),
+  const snapshots = stored.flatMap((outcomes) =>
+    outcomes.flatMap((outcome) => (isRefused(outcome) ? [] : outcome.snapshot)).slice(-1),
   );
-  await listPostsAcross(flushes.map(({ id, subreddit }) => ({ id, home: homeOf(subreddit) })));
-  await publish(flushes);
-  accepted(stored.flat().find(isRefused));
+  await listPostsAcross(snapshots.map(({ id, subreddit }) => ({ id, home: homeOf(subreddit) })));
+  await publish(snapshots);
+  unwrap(stored.flat().find(isRefused));
   return threads.map((thread) => results.get(thread) as ImportedThread);
 }

@@ -1,7 +1,7 @@
 import { usernamesOf } from "../../db/accounts.ts";
 import { type CaseFilter, findCases } from "../../db/cases.ts";
 import { isoTime } from "../../domain/content.ts";
-import { accepted, noSuchItem } from "../../domain/errors.ts";
+import { unwrap, noSuchItem } from "../../domain/errors.ts";
 import { formatRef, type ItemRef, kindOf, parseRef } from "../../domain/ids.ts";
 import type { CaseState, Finding } from "../../domain/integrity/cases.ts";
 import type { Decision } from "../../domain/integrity/orders.ts";
@@ -66,7 +66,7 @@ const format = cursorFormat("id");
 
 export function caseRefOf(id: string): ItemRef & { number: number } {
   const [, item = "", number] = /^(\d+)-([1-9]\d{0,5})$/.exec(id) ?? [];
-  return { ...accepted(parseRef(item) ?? noSuchItem("case")), number: Number(number) };
+  return { ...unwrap(parseRef(item) ?? noSuchItem("case")), number: Number(number) };
 }
 
 export function caseView(post: number, file: CaseFile): CaseView {
@@ -109,10 +109,10 @@ export async function listCases(
   return listAllCases({ subreddit, state: query.state }, query);
 }
 
-function voterView({ account, value, stamp }: Vote, names: Map<number, string>): VoterView {
-  const { standing, network = null, asn = null, device = null } = stamp;
+function voterView({ account, value, voter }: Vote, names: Map<number, string>): VoterView {
+  const { standing, network = null, asn = null, device = null } = voter;
   const username = names.get(account) ?? null;
-  return { account_id: `${account}`, username, value, cast_at: isoTime(stamp.at), standing, network, asn, device };
+  return { account_id: `${account}`, username, value, cast_at: isoTime(voter.at), standing, network, asn, device };
 }
 
 /** For a moderator's request that reads the item's whole log. It is charged by the votes there, void ones included. */
@@ -130,7 +130,7 @@ export async function permitRecount(caller: Caller, ref: ItemRef): Promise<Actor
 export async function readCase(caller: Caller, id: string): Promise<CaseDetail> {
   const { post, item, number } = caseRefOf(id);
   const seesVoters = maySeeVoters(await permitRecount(caller, { post, item }));
-  const history = accepted(
+  const history = unwrap(
     (await postObject(post).caseHistory(item, number, seesVoters ? VOTERS_SHOWN : 0)) ?? noSuchItem("case"),
   );
   const { series, decisions, voters } = history;

@@ -1,4 +1,4 @@
-import { accepted, Refusal, unavailable } from "../../domain/errors.ts";
+import { unwrap, Refusal, unavailable } from "../../domain/errors.ts";
 import { SECOND } from "../../domain/time.ts";
 import { shardOfToken } from "../../durable-objects/account-shard/client.ts";
 import { logFailure } from "../../platform/log.ts";
@@ -61,5 +61,5 @@ export async function passChallenge(caller: Caller, answer: Answer): Promise<voi
   await permit(caller, []);
   await requireAnswer(answer, "session");
   const token = tokenOf(caller);
-  accepted(await shardOfToken(token).passChallenge(token));
+  unwrap(await shardOfToken(token).passChallenge(token));
 }

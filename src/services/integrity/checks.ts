@@ -1,6 +1,6 @@
 import { packsCountedOtherwise } from "../../db/cases.ts";
 import { checkJobs } from "../../db/outbox.ts";
-import type { Charter } from "../../domain/community.ts";
+import type { SubredditSettings } from "../../domain/community.ts";
 import { type ItemRef, shardOf } from "../../domain/ids.ts";
 import type { Pack } from "../../domain/integrity/cases.ts";
 import type { Check } from "../../domain/integrity/checks.ts";
@@ -8,13 +8,13 @@ import { candidatesOf, findPack, type History, type Overlap, overlapsOf } from "
 import type { Job } from "../../domain/jobs.ts";
 import { shardObject, SHARDS_AT_ONCE } from "../../durable-objects/account-shard/client.ts";
 import { postObject, POSTS_AT_ONCE } from "../../durable-objects/post/client.ts";
-import { communityOf, freshCommunity } from "../../durable-objects/ranking/communities.ts";
+import { communityOf, freshCommunity } from "../../durable-objects/shared/communities.ts";
 import { mapBounded } from "../../platform/concurrency.ts";
 
-/** Crowd sizes that one message's checks share, by outing. The same popular items come up again and again. */
+/** Crowd sizes that one message's checks share, by past vote. The same popular items come up again and again. */
 type KnownCrowds = Map<string, Promise<number>>;
 
-function parseOuting(key: string): ItemRef & { value: number } {
+function parsePastVote(key: string): ItemRef & { value: number } {
   const [post = 0, item = 0, value = 0] = key.split(":").map(Number);
   return { post, item, value };
 }
@@ -24,7 +24,7 @@ async function historiesOf(accounts: number[], exceptPost: number): Promise<Hist
     const lists = await shardObject(shard).recentVotes(group, exceptPost);
     return group.map((account, i) => ({
       account,
-      outings: (lists[i]?.split(",") ?? []).map((key) => ({ key, thread: key.slice(0, key.indexOf(":")) })),
+      pastVotes: (lists[i]?.split(",") ?? []).map((key) => ({ key, thread: key.slice(0, key.indexOf(":")) })),
     }));
   });
   return histories.flat();
@@ -32,7 +32,7 @@ async function historiesOf(accounts: number[], exceptPost: number): Promise<Hist
 
 async function crowdSizes(candidates: Overlap[], known: KnownCrowds): Promise<Map<string, number>> {
   const lookUp = async (key: string): Promise<number> => {
-    const { post, item, value } = parseOuting(key);
+    const { post, item, value } = parsePastVote(key);
     const { ups, downs } = await postObject(post).crowd(item);
     return value === 1 ? ups : downs;
   };
@@ -46,11 +46,11 @@ async function crowdSizes(candidates: Overlap[], known: KnownCrowds): Promise<Ma
 
 /** Counts an item's packs, and any newly `found`, as its own subreddit now says. */
 async function judgePacks({ post, item }: ItemRef, found?: Pack): Promise<void> {
-  const heads = await postObject(post).heads([]);
-  if (!heads) return;
+  const statuses = await postObject(post).statuses([]);
+  if (!statuses) return;
   // A change of the setting visits only the cases that exist by then, so look again once this one does.
-  for (let applied: Charter["packs"] | undefined; ;) {
-    const { packs, version } = await freshCommunity(heads.post.subreddit);
+  for (let applied: SubredditSettings["packs"] | undefined; ;) {
+    const { packs, version } = await freshCommunity(statuses.post.subreddit);
     if (packs === applied) return;
     await postObject(post).review(item, { action: "packs", enforce: packs === "enforce", version, found });
     applied = packs;
@@ -69,7 +69,7 @@ async function checkLockstep(ref: ItemRef, known: KnownCrowds): Promise<void> {
   await judgePacks(ref, found.pack);
   // The pack's earlier work went unnoticed when it was done, so each of those items gets its case now.
   await mapBounded(found.occasions, POSTS_AT_ONCE, ({ key, accounts }) =>
-    judgePacks(parseOuting(key), { ...found.pack, accounts }),
+    judgePacks(parsePastVote(key), { ...found.pack, accounts }),
   );
 }
 
@@ -87,7 +87,7 @@ export async function runChecks(checks: Check[]): Promise<void> {
 }
 
 /** Jobs that count the subreddit's packs again, if its `packs` setting is not the one that they were counted under. */
-export async function packRecounts({ name, packs }: Charter): Promise<Job[]> {
+export async function packRecounts({ name, packs }: SubredditSettings): Promise<Job[]> {
   const items = await packsCountedOtherwise(name, packs === "enforce");
   return checkJobs(items.map((ref) => ({ kind: "packs", ...ref, since: Date.now() })));
 }

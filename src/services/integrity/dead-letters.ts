@@ -1,6 +1,6 @@
 import { deadJobs, resendDeadJob } from "../../db/outbox.ts";
 import { isoTime } from "../../domain/content.ts";
-import { accepted, noSuchItem } from "../../domain/errors.ts";
+import { unwrap, noSuchItem } from "../../domain/errors.ts";
 import { formatRef } from "../../domain/ids.ts";
 import type { Check } from "../../domain/integrity/checks.ts";
 import { openName, sealName } from "../../platform/cursors.ts";
@@ -27,5 +27,5 @@ export async function listDeadLetters({
 }
 
 export async function retryDeadLetter(id: string): Promise<void> {
-  if ((await resendDeadJob(id)) === 0) accepted(noSuchItem("dead letter"));
+  if ((await resendDeadJob(id)) === 0) unwrap(noSuchItem("dead letter"));
 }

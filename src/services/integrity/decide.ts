@@ -1,4 +1,4 @@
-import { accepted, noSuchItem } from "../../domain/errors.ts";
+import { unwrap, noSuchItem } from "../../domain/errors.ts";
 import type { ItemRef } from "../../domain/ids.ts";
 import type { CaseState } from "../../domain/integrity/cases.ts";
 import type { Verdict } from "../../domain/integrity/orders.ts";
@@ -15,18 +15,18 @@ import { caseRefOf, type CaseView, caseView, permitRecount } from "./cases.ts";
 export async function judgeCase(caller: Caller, id: string, action: Verdict, expected?: CaseState): Promise<CaseView> {
   const { post, item, number } = caseRefOf(id);
   const by = await permitRecount(caller, { post, item });
-  accepted(await postObject(post).review(item, { action, number, by, expected }));
-  return caseView(post, accepted((await postObject(post).cases(item))[number - 1] ?? noSuchItem("case")));
+  unwrap(await postObject(post).review(item, { action, number, by, expected }));
+  return caseView(post, unwrap((await postObject(post).cases(item))[number - 1] ?? noSuchItem("case")));
 }
 
 /** Approval lifts the item's caps and its open cases. Void votes stay void. */
 export async function setApproved(caller: Caller, ref: ItemRef, approved: boolean): Promise<void> {
   const by = await permitRecount(caller, ref);
-  accepted(await postObject(ref.post).review(ref.item, { action: approved ? "approve" : "unapprove", by }));
+  unwrap(await postObject(ref.post).review(ref.item, { action: approved ? "approve" : "unapprove", by }));
 }
 
 /** For the operator. */
 export async function recountItem(ref: ItemRef): Promise<ItemTally> {
-  accepted(await postObject(ref.post).review(ref.item, { action: "recount" }));
+  unwrap(await postObject(ref.post).review(ref.item, { action: "recount" }));
   return readTally(ref);
 }

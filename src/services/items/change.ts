@@ -1,5 +1,5 @@
 import type { Change, ModeratorAction } from "../../domain/changes.ts";
-import { accepted } from "../../domain/errors.ts";
+import { unwrap } from "../../domain/errors.ts";
 import type { ItemRef } from "../../domain/ids.ts";
 import { postObject } from "../../durable-objects/post/client.ts";
 import { requireItemModerator, writerOn } from "../access.ts";
@@ -7,7 +7,7 @@ import type { Caller } from "../caller.ts";
 
 /** The post applies the rules as it writes. */
 async function change(ref: ItemRef, what: Change): Promise<void> {
-  accepted(await postObject(ref.post).change(ref.item, what));
+  unwrap(await postObject(ref.post).change(ref.item, what));
 }
 
 export async function editItem(caller: Caller, ref: ItemRef, body: string): Promise<void> {

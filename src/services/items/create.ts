@@ -6,7 +6,7 @@ import {
   type PostView,
   postView,
 } from "../../domain/content.ts";
-import { accepted, asRefused, isRefused, Refusal, type Refused, unavailable } from "../../domain/errors.ts";
+import { unwrap, asRefused, isRefused, Refusal, type Refused, unavailable } from "../../domain/errors.ts";
 import { type ItemRef, parseRef, THE_POST } from "../../domain/ids.ts";
 import { DAY } from "../../domain/time.ts";
 import { sendSubmission } from "../../durable-objects/account-shard/client.ts";
@@ -37,12 +37,12 @@ export interface NewComment {
 }
 
 function submit(caller: Caller, draft: Draft, idempotency: Idempotency | null): Promise<Submitted | Refused> {
-  const once = idempotency && {
+  const key = idempotency && {
     key: idempotency.key,
     lifetime: idempotency.lifetime ?? DAY,
     fingerprint: digest(JSON.stringify(draft)),
   };
-  return sendSubmission({ token: tokenOf(caller), draft, origin: originOf(caller), once });
+  return sendSubmission({ token: tokenOf(caller), draft, origin: originOf(caller), idempotency: key });
 }
 
 /** A repeat's item exists, though it may still be in its shard's outbox. A 404 would tell the client that it does not. */
@@ -57,7 +57,7 @@ export async function createPost(
 ): Promise<PostView> {
   const { subreddit, title, kind } = wanted;
   const [body, url] = kind === "text" ? [wanted.content, null] : [null, wanted.content];
-  const { post, content } = accepted(
+  const { post, content } = unwrap(
     await submit(caller, { type: "post", subreddit, title, kind, body, url }, idempotency),
   );
   return content
@@ -83,7 +83,7 @@ export async function createComment(
 ): Promise<CommentView> {
   const outcome = await submit(caller, { type: "comment", parent: parentOf(wanted), body: wanted.body }, idempotency);
   if (isRefused(outcome) && outcome.refused === "not_found" && wanted.parentId !== null) throw badParent();
-  const { content, ...ref } = accepted(outcome);
+  const { content, ...ref } = unwrap(outcome);
   return content
     ? { ...commentView(ref.post, content as CommentContent, 1), your_vote: 1 }
     : readComment(caller, ref).catch(notYetDelivered);

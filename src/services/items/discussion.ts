@@ -1,10 +1,10 @@
 import type { CommentView, PostView, Tree } from "../../domain/content.ts";
-import { accepted, noSuchItem } from "../../domain/errors.ts";
+import { unwrap, noSuchItem } from "../../domain/errors.ts";
 import { formatRef, type ItemRef, THE_POST } from "../../domain/ids.ts";
 import { postObject } from "../../durable-objects/post/client.ts";
 import type { ItemViews } from "../../durable-objects/post/threads.ts";
 import { openPlace, sealPlace } from "../../durable-objects/post/tree-cursors.ts";
-import { communityOf } from "../../durable-objects/ranking/communities.ts";
+import { communityOf } from "../../durable-objects/shared/communities.ts";
 import { badCursor } from "../../platform/cursors.ts";
 import type { Caller } from "../caller.ts";
 import { limitingMisses } from "../lookups.ts";
@@ -59,7 +59,7 @@ export async function readArrivals(
   items: number[],
 ): Promise<Pick<Discussion, "post" | "community"> & Pick<Viewed<Tree>, "viewer"> & { comments: CommentView[] }> {
   const load = async (): Promise<ItemViews> =>
-    accepted((await postObject(postId).items(items, false)) ?? noSuchItem("post"));
+    unwrap((await postObject(postId).items(items, false)) ?? noSuchItem("post"));
   const [{ post, comments: found }, viewer] = await Promise.all([
     readCached({ key: `comments ${postId} ${items.join()}`, load }),
     viewerOf(caller, { thread: postId, items }),
@@ -67,7 +67,7 @@ export async function readArrivals(
   const personalise = await personaliser(viewer, items);
   const comments = items.map((item) => {
     const view = found.find(({ comment_id }) => comment_id === formatRef({ post: postId, item }));
-    return personalise(item, accepted(view ?? noSuchItem("comment")));
+    return personalise(item, unwrap(view ?? noSuchItem("comment")));
   });
   return { post, viewer, comments, community: await readSubreddit(anyone(caller), post.subreddit_id) };
 }

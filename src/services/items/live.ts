@@ -1,4 +1,4 @@
-import { accepted, noSuchItem, Refusal } from "../../domain/errors.ts";
+import { unwrap, noSuchItem, Refusal } from "../../domain/errors.ts";
 import { openSocket } from "../../durable-objects/post/client.ts";
 import { addressOf, type Caller } from "../caller.ts";
 
@@ -9,5 +9,5 @@ export async function followPost(caller: Caller, post: number): Promise<Response
     const message = "this post has all the live readers it can take, in all or from your address; poll instead";
     throw new Refusal("rate_limited", message, { retryAfter: 30 });
   }
-  return accepted(reply.status === 101 ? reply : noSuchItem("post"));
+  return unwrap(reply.status === 101 ? reply : noSuchItem("post"));
 }

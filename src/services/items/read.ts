@@ -1,5 +1,5 @@
 import type { CommentView, PostView } from "../../domain/content.ts";
-import { accepted, noSuchItem } from "../../domain/errors.ts";
+import { unwrap, noSuchItem } from "../../domain/errors.ts";
 import { formatRef, type ItemRef, kindOf, THE_POST } from "../../domain/ids.ts";
 import { maySeeRemoved } from "../../domain/permissions.ts";
 import { threadScope } from "../../durable-objects/account-shard/recent-writes.ts";
@@ -17,7 +17,7 @@ interface Loaded {
 async function load(ref: ItemRef, toModerator: boolean): Promise<Loaded> {
   const views = await postObject(ref.post).items(ref.item === THE_POST ? [] : [ref.item], toModerator);
   const view = ref.item === THE_POST ? views?.post : views?.comments[0];
-  return accepted(views && view ? { view, subreddit: views.post.subreddit_id } : noSuchItem(kindOf(ref)));
+  return unwrap(views && view ? { view, subreddit: views.post.subreddit_id } : noSuchItem(kindOf(ref)));
 }
 
 const itemQuery = (ref: ItemRef): Query<Loaded> & { scope: string } => ({

@@ -1,14 +1,14 @@
-import { accepted, noSuchItem } from "../../domain/errors.ts";
+import { unwrap, noSuchItem } from "../../domain/errors.ts";
 import { type ItemRef, kindOf, parseRef } from "../../domain/ids.ts";
-import type { PostHead } from "../../domain/letters.ts";
+import type { PostStatus } from "../../domain/messages.ts";
 import { postObject } from "../../durable-objects/post/client.ts";
 
 /** An id that is malformed, or of the other kind, names nothing. */
 export function refOf(id: string, kind?: "post" | "comment"): ItemRef {
   const ref = parseRef(id);
-  return accepted(ref && kindOf(ref) === (kind ?? kindOf(ref)) ? ref : noSuchItem(kind ?? "item"));
+  return unwrap(ref && kindOf(ref) === (kind ?? kindOf(ref)) ? ref : noSuchItem(kind ?? "item"));
 }
 
-export async function headOf(ref: ItemRef): Promise<PostHead> {
-  return accepted((await postObject(ref.post).heads([]))?.post ?? noSuchItem(kindOf(ref)));
+export async function statusOf(ref: ItemRef): Promise<PostStatus> {
+  return unwrap((await postObject(ref.post).statuses([]))?.post ?? noSuchItem(kindOf(ref)));
 }

@@ -1,5 +1,5 @@
 import type { CommentView, Tree } from "../../domain/content.ts";
-import { accepted, noSuchItem } from "../../domain/errors.ts";
+import { unwrap, noSuchItem } from "../../domain/errors.ts";
 import type { CommentSort } from "../../domain/ranking.ts";
 import { threadScope } from "../../durable-objects/account-shard/recent-writes.ts";
 import { postObject } from "../../durable-objects/post/client.ts";
@@ -37,7 +37,7 @@ async function readThread(
   // An expired page is kept if the post has not changed since.
   const load = async (expired: Held | undefined): Promise<Held> => {
     const query = { shape, place: openPlace(shape, post, sort, cursor), limit };
-    const { version, page } = accepted(
+    const { version, page } = unwrap(
       (await postObject(post).thread(query, expired?.version ?? 0)) ?? noSuchItem("post"),
     );
     return page ? { version, page: new SharedPage(page.json, page.items) } : (expired as Held);

@@ -10,7 +10,7 @@ import { firstIdAt, shardOf } from "../../domain/ids.ts";
 import { MINUTE } from "../../domain/time.ts";
 import { SHARD_SCHEMA_VERSION, SHARDS_AT_ONCE, shardMaintenance } from "../../durable-objects/account-shard/client.ts";
 import { POST_SCHEMA_VERSION, POSTS_AT_ONCE, postMaintenance } from "../../durable-objects/post/client.ts";
-import { communityOf } from "../../durable-objects/ranking/communities.ts";
+import { communityOf } from "../../durable-objects/shared/communities.ts";
 import { chunks, mapBounded } from "../../platform/concurrency.ts";
 import { keyedHash } from "../../platform/hashes.ts";
 import { refuseWhileRestoring } from "./restoring.ts";

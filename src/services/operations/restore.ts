@@ -7,7 +7,7 @@ import type { Part } from "../../domain/repair.ts";
 import { SHARD_SCHEMA_VERSION, SHARDS_AT_ONCE, shardMaintenance } from "../../durable-objects/account-shard/client.ts";
 import { POST_SCHEMA_VERSION, POSTS_AT_ONCE, postMaintenance } from "../../durable-objects/post/client.ts";
 import { rankingObject, rankingMaintenance } from "../../durable-objects/ranking/client.ts";
-import { freshSiteState } from "../../durable-objects/ranking/communities.ts";
+import { freshSiteState } from "../../durable-objects/shared/communities.ts";
 import { mapBounded } from "../../platform/concurrency.ts";
 
 // A restore is: begin, load each page, open, make the copies (a check that repairs), end. Every step can be repeated.

@@ -1,5 +1,5 @@
 import { Refusal, unavailable } from "../../domain/errors.ts";
-import { siteState } from "../../durable-objects/ranking/communities.ts";
+import { siteState } from "../../durable-objects/shared/communities.ts";
 
 /** Keeps a name or an id from being taken before the backup has claimed it. */
 export async function refuseWhileRestoring(): Promise<void> {

@@ -14,7 +14,7 @@ import {
   verdictOn,
 } from "../../domain/verdict.ts";
 import { shardObject, SHARDS_AT_ONCE } from "../../durable-objects/account-shard/client.ts";
-import { inTime, mapBounded } from "../../platform/concurrency.ts";
+import { withTimeout, mapBounded } from "../../platform/concurrency.ts";
 import { checkSettings, configuredShards } from "../../platform/settings.ts";
 import { usage } from "../../platform/usage.ts";
 import { backlogOf } from "./watched.ts";
@@ -62,7 +62,7 @@ export interface SiteStatus {
 
 /** Undefined if the call fails or hangs. */
 const attempt = <Answer>(call: () => Answer | Promise<Answer>): Promise<Answer | undefined> =>
-  inTime(Promise.resolve().then(call), "a part of the site", TIMEOUT_MS).catch(() => undefined);
+  withTimeout(Promise.resolve().then(call), "a part of the site", TIMEOUT_MS).catch(() => undefined);
 
 async function probe(
   kind: PartKind,

@@ -1,5 +1,5 @@
 import type { PostView } from "../../domain/content.ts";
-import { accepted, noSuchItem } from "../../domain/errors.ts";
+import { unwrap, noSuchItem } from "../../domain/errors.ts";
 import { threadScope } from "../../durable-objects/account-shard/recent-writes.ts";
 import { postObject } from "../../durable-objects/post/client.ts";
 import type { ExpandQuery, Expansion } from "../../durable-objects/post/expand.ts";
@@ -16,7 +16,7 @@ export interface ExpandedThread extends Omit<Expansion, "items"> {
 /** A post with a page of its comments, and the ids of the replies that the page leaves out. */
 export async function expandThread(caller: Caller, id: number, query: ExpandQuery): Promise<ExpandedThread> {
   const key = `expansion ${id} ${digest(JSON.stringify(query))}`;
-  const load = async (): Promise<Expansion> => accepted((await postObject(id).expand(query)) ?? noSuchItem("post"));
+  const load = async (): Promise<Expansion> => unwrap((await postObject(id).expand(query)) ?? noSuchItem("post"));
   const reader = new Reader(caller, { thread: id });
   const [post, { comments, items, hidden }] = await Promise.all([
     readPost(caller, id, reader),

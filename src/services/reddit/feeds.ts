@@ -1,7 +1,7 @@
 import type { Anchor } from "../../domain/anchors.ts";
 import { ALL } from "../../domain/community.ts";
 import type { Listing } from "../../domain/content.ts";
-import { accepted, noSuchItem } from "../../domain/errors.ts";
+import { unwrap, noSuchItem } from "../../domain/errors.ts";
 import { type ItemRef, THE_POST, timeOf } from "../../domain/ids.ts";
 import { type FeedSort, inOrder, rising, type Window } from "../../domain/ranking.ts";
 import { SECOND, tickOf } from "../../domain/time.ts";
@@ -11,7 +11,7 @@ import type { Caller } from "../caller.ts";
 import { type Place, readOrder, roundOf } from "../feeds/order.ts";
 import type { FeedRequest } from "../feeds/pages.ts";
 import { readFeed, readFront } from "../feeds/read.ts";
-import { headOf } from "../items/refs.ts";
+import { statusOf } from "../items/refs.ts";
 import { chargeLookups, limitingMisses } from "../lookups.ts";
 import { LIST_SIZES } from "../paging.ts";
 import { Reader } from "../read-cache.ts";
@@ -44,8 +44,8 @@ async function readPage(caller: Caller, subreddits: Subreddits, request: FeedReq
 async function placeOf(anchor: Anchor, sort: FeedSort): Promise<Place> {
   const { post: id } = anchor;
   if (sort === "new") return { round: roundOf({}), key: id, id };
-  const keys = await rankingObject((await headOf(anchor)).subreddit).keysOf(id);
-  return { round: roundOf({}), key: accepted(keys ?? noSuchItem("post"))[sort], id };
+  const keys = await rankingObject((await statusOf(anchor)).subreddit).keysOf(id);
+  return { round: roundOf({}), key: unwrap(keys ?? noSuchItem("post"))[sort], id };
 }
 
 /** The feed from its top to at least a page past the anchor. */

@@ -1,10 +1,10 @@
 import { enqueueJobs, outboxRow } from "../../db/outbox.ts";
 import { ALL, nameKey } from "../../domain/community.ts";
-import { accepted, noSuchItem } from "../../domain/errors.ts";
+import { unwrap, noSuchItem } from "../../domain/errors.ts";
 import type { Job } from "../../domain/jobs.ts";
 import type { Part, RebuildProgress } from "../../domain/repair.ts";
 import { rankingMaintenance } from "../../durable-objects/ranking/client.ts";
-import { charterOf, verifyPart } from "./walks.ts";
+import { requireSettings, verifyPart } from "./walks.ts";
 
 // A rebuild repairs one ranking in the background. Each job takes one step and stores how far it came.
 
@@ -14,7 +14,7 @@ const REPAIR = { repair: true, again: false };
 
 /** Asks D1, since the ranking's own copy is what is in doubt. */
 const rankingOf = async (name: string): Promise<string> =>
-  nameKey(nameKey(name) === ALL ? ALL : (await charterOf(name)).name);
+  nameKey(nameKey(name) === ALL ? ALL : (await requireSettings(name)).name);
 
 /** Starts again from the newest post if a rebuild is under way. */
 export async function startRebuild(name: string): Promise<void> {
@@ -25,7 +25,7 @@ export async function startRebuild(name: string): Promise<void> {
 }
 
 export async function readRebuild(name: string): Promise<RebuildProgress> {
-  return accepted((await rankingMaintenance(await rankingOf(name)).rebuildProgress()) ?? noSuchItem("rebuild"));
+  return unwrap((await rankingMaintenance(await rankingOf(name)).rebuildProgress()) ?? noSuchItem("rebuild"));
 }
 
 /** If two jobs take the same step, only the one that stores it first goes on. */

@@ -1,10 +1,10 @@
 import { listShards, oldestAccountAt } from "../../db/accounts.ts";
 import { everyDatabase } from "../../db/backup.ts";
 import { databaseRows } from "../../db/rows.ts";
-import { readCharter } from "../../db/subreddits.ts";
+import { readSubredditSettings } from "../../db/subreddits.ts";
 import type { Row } from "../../domain/backup.ts";
-import { ALL, type Charter, nameKey } from "../../domain/community.ts";
-import { accepted, noSuchSubreddit, Refusal } from "../../domain/errors.ts";
+import { ALL, type SubredditSettings, nameKey } from "../../domain/community.ts";
+import { unwrap, noSuchSubreddit, Refusal } from "../../domain/errors.ts";
 import { shardOf } from "../../domain/ids.ts";
 import { diff, FIRST_AUDIT, FIRST_VOTES, STREAM_LENGTH } from "../../domain/repair.ts";
 import type { Part, StepResult, VerifyOptions } from "../../domain/repair.ts";
@@ -26,8 +26,8 @@ import { type Cursor, Step } from "./driver.ts";
 const POSTS_PER_STEP = 100;
 const ROWS_PER_STEP = 1000;
 
-export const charterOf = async (name: string): Promise<Charter> =>
-  accepted((await readCharter(name)) ?? noSuchSubreddit(name.slice(0, 30)));
+export const requireSettings = async (name: string): Promise<SubredditSettings> =>
+  unwrap((await readSubredditSettings(name)) ?? noSuchSubreddit(name.slice(0, 30)));
 
 const pageTable = <Key extends Cursor>(step: Step, table: string, start: Key, size: number): Promise<Key[]> =>
   step.page(size, start, (from, limit) => databaseRows().keys(table, from, limit));
@@ -68,7 +68,7 @@ async function checkThreads(step: Step, posts: number[]): Promise<void> {
 }
 
 /** With no `home`, only the site-wide ranking is checked. */
-async function checkCards(step: Step, home: Charter | null, posts: number[]): Promise<void> {
+async function checkCards(step: Step, home: SubredditSettings | null, posts: number[]): Promise<void> {
   const { repair } = step.options;
   const rankings = home ? [home.name, ALL] : [ALL];
   const snapshots = await step.check([...rankings.map(cardsIn), ...(home ? [postRowsIn(home)] : [])], () =>
@@ -81,7 +81,7 @@ async function checkCards(step: Step, home: Charter | null, posts: number[]): Pr
 /** Threads go first, so that cards are compared with tallies that a repair has already mended. */
 async function checkPosts(step: Step, withThreads: boolean): Promise<void> {
   const { name } = step.cursor({ name: ALL });
-  const home = name === ALL ? null : await charterOf(name);
+  const home = name === ALL ? null : await requireSettings(name);
   const posts = await pagePosts(step, name, home ? [home.database] : everyDatabase());
   if (withThreads) await checkThreads(step, posts);
   await checkCards(step, home, posts);
@@ -108,7 +108,7 @@ const WALKS: Record<string, (step: Step) => Promise<void>> = {
 
   async subreddits(step) {
     for (const { key } of await pageTable(step, "subreddits", { key: "" }, 1)) {
-      await step.check([settingsOf(key)], () => charterOf(key));
+      await step.check([settingsOf(key)], () => requireSettings(key));
       await step.check([memberCountsOf(key), subscribersOf(key)], () => readMemberCounts(key));
       step.result.next.unshift({ of: "posts", name: key });
       step.result.woken = step.result.counts.subreddits = 1;

@@ -2,7 +2,7 @@ import { findAccount } from "../../db/accounts.ts";
 import { activeBans, setBan } from "../../db/moderation.ts";
 import { nameKey } from "../../domain/community.ts";
 import { isoTime } from "../../domain/content.ts";
-import { accepted } from "../../domain/errors.ts";
+import { unwrap } from "../../domain/errors.ts";
 import { authorize } from "../../domain/permissions.ts";
 import { cursorFormat } from "../../platform/cursors.ts";
 import { requireModerator } from "../access.ts";
@@ -17,9 +17,9 @@ export interface Bans {
 }
 
 export function setBanned(caller: Caller, name: string, username: string, banned: boolean): Promise<void> {
-  return moderateSubreddit(caller, name, async ({ actor, charter }) => {
+  return moderateSubreddit(caller, name, async ({ actor, settings }) => {
     const account = await accountNamed(username);
-    if (banned) accepted(authorize(actor, "ban", { community: charter, account }));
+    if (banned) unwrap(authorize(actor, "ban", { community: settings, account }));
     return setBan(actor, name, account.id, banned);
   });
 }

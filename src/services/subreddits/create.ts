@@ -1,9 +1,9 @@
 import { findSubreddits, insertSubreddit } from "../../db/subreddits.ts";
 import { ALL, MAX_SUBSCRIPTIONS, nameKey } from "../../domain/community.ts";
-import { accepted, Refusal } from "../../domain/errors.ts";
+import { unwrap, Refusal } from "../../domain/errors.ts";
 import { authorize } from "../../domain/permissions.ts";
-import { TOO_MANY_SUBSCRIPTIONS } from "../../durable-objects/account-shard/enrol.ts";
-import { freshCommunity } from "../../durable-objects/ranking/communities.ts";
+import { TOO_MANY_SUBSCRIPTIONS } from "../../durable-objects/account-shard/create-account.ts";
+import { freshCommunity } from "../../durable-objects/shared/communities.ts";
 import { permit } from "../accounts/permit.ts";
 import type { Caller } from "../caller.ts";
 import { viewerOf } from "../viewer.ts";
@@ -22,11 +22,11 @@ export async function createSubreddit(caller: Caller, name: string, description:
     field: "name",
   });
   // A name that is taken does not use up one of the day's few subreddits.
-  accepted(authorize(await permit(caller, []), "createSubreddit", {}));
+  unwrap(authorize(await permit(caller, []), "createSubreddit", {}));
   if (nameKey(name) === ALL || (await findSubreddits([name])).length > 0) throw taken;
   // The founder becomes a member, so there must be room for that.
   const joined = (await viewerOf(caller, { subscriptionsVersion: 0 }))?.subscriptions?.names ?? [];
-  if (joined.length >= MAX_SUBSCRIPTIONS) accepted(TOO_MANY_SUBSCRIPTIONS);
+  if (joined.length >= MAX_SUBSCRIPTIONS) unwrap(TOO_MANY_SUBSCRIPTIONS);
   const { id } = await permit(caller, [], "SUBREDDITS");
   if (!(await foundSubreddit(name, description, id))) throw taken;
   return subredditView(await freshCommunity(name), true);

@@ -1,9 +1,9 @@
 import type { OutboxRow } from "../../db/outbox.ts";
 import { addModerator, isBeingDeleted, readBan, removeModerator } from "../../db/moderation.ts";
-import { accepted, Refusal } from "../../domain/errors.ts";
+import { unwrap, Refusal } from "../../domain/errors.ts";
 import { authorize, seniorityOf } from "../../domain/permissions.ts";
 import { shardOfAccount } from "../../durable-objects/account-shard/client.ts";
-import { charterScope } from "../../durable-objects/account-shard/recent-writes.ts";
+import { settingsScope } from "../../durable-objects/account-shard/recent-writes.ts";
 import { type Moderating, requireModerator } from "../access.ts";
 import { accountNamed, noSuchUser } from "../accounts/find.ts";
 import type { Caller } from "../caller.ts";
@@ -21,14 +21,14 @@ export async function moderateSubreddit(
   attempt: (moderating: Moderating) => Promise<OutboxRow | "unchanged" | null>,
 ): Promise<void> {
   for (let left = ATTEMPTS; left > 0; left--) {
-    const due = await attempt(await requireModerator(caller, name, [charterScope(name)]));
+    const due = await attempt(await requireModerator(caller, name, [settingsScope(name)]));
     if (due) return due === "unchanged" ? undefined : runJobNow(due);
   }
   throw new Refusal("conflict", "other moderators are changing the same thing; try again");
 }
 
 export function appointModerator(caller: Caller, name: string, username: string): Promise<void> {
-  return moderateSubreddit(caller, name, async ({ actor, charter }) => {
+  return moderateSubreddit(caller, name, async ({ actor, settings }) => {
     const { id } = await accountNamed(username);
     const [profile, leaving, ban] = await Promise.all([
       shardOfAccount(id).profile(id),
@@ -36,17 +36,17 @@ export function appointModerator(caller: Caller, name: string, username: string)
       readBan(name, id),
     ]);
     if (!profile || leaving) throw noSuchUser(username);
-    if (seniorityOf(charter, id) >= 0) return "unchanged";
-    accepted(authorize(actor, "appoint", { community: charter, account: { id, username, banned: ban?.active } }));
+    if (seniorityOf(settings, id) >= 0) return "unchanged";
+    unwrap(authorize(actor, "appoint", { community: settings, account: { id, username, banned: ban?.active } }));
     return addModerator(actor, name, id);
   });
 }
 
 export function dismissModerator(caller: Caller, name: string, username: string): Promise<void> {
-  return moderateSubreddit(caller, name, async ({ actor, charter }) => {
+  return moderateSubreddit(caller, name, async ({ actor, settings }) => {
     const account = await accountNamed(username);
-    if (seniorityOf(charter, account.id) < 0) return "unchanged";
-    accepted(authorize(actor, "dismiss", { community: charter, account }));
+    if (seniorityOf(settings, account.id) < 0) return "unchanged";
+    unwrap(authorize(actor, "dismiss", { community: settings, account }));
     return removeModerator(actor, name, account.id);
   });
 }

@@ -1,6 +1,6 @@
 import { subredditsBySize } from "../../db/subreddits.ts";
 import { SECOND } from "../../domain/time.ts";
-import { inTime } from "../../platform/concurrency.ts";
+import { withTimeout } from "../../platform/concurrency.ts";
 import { readCached } from "../read-cache.ts";
 import { type SubredditSummary, summaryOf } from "./read.ts";
 
@@ -12,7 +12,7 @@ export function popularSubreddits(): SubredditSummary[] | Promise<SubredditSumma
     key: "popular",
     lifetime: 4 * SECOND,
     load: (expired) =>
-      inTime(subredditsBySize(null, COUNT), "the database", SECOND).then(
+      withTimeout(subredditsBySize(null, COUNT), "the database", SECOND).then(
         (rows) => rows.map(summaryOf),
         () => expired ?? [],
       ),

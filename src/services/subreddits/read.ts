@@ -1,10 +1,10 @@
 import { subredditsBySize } from "../../db/subreddits.ts";
 import { type Community, nameKey, type Rule } from "../../domain/community.ts";
 import { isoTime } from "../../domain/content.ts";
-import { accepted, asRefused, isRefused } from "../../domain/errors.ts";
-import { charterScope } from "../../durable-objects/account-shard/recent-writes.ts";
+import { unwrap, asRefused, isRefused } from "../../domain/errors.ts";
+import { settingsScope } from "../../durable-objects/account-shard/recent-writes.ts";
 import { RANKINGS_AT_ONCE } from "../../durable-objects/ranking/client.ts";
-import { communityOf, freshCommunity } from "../../durable-objects/ranking/communities.ts";
+import { communityOf, freshCommunity } from "../../durable-objects/shared/communities.ts";
 import { mapBounded } from "../../platform/concurrency.ts";
 import { cursorFormat } from "../../platform/cursors.ts";
 import type { Caller } from "../caller.ts";
@@ -47,7 +47,7 @@ export function subredditView(community: Community, subscribed: boolean): Subred
 }
 
 async function viewSubreddit(reader: Reader, name: string): Promise<SubredditView> {
-  const community = await reader.unlessWritten(charterScope(name), communityOf(name), () => freshCommunity(name));
+  const community = await reader.unlessWritten(settingsScope(name), communityOf(name), () => freshCommunity(name));
   return subredditView(community, (await reader.viewer)?.subscriptions?.names.includes(nameKey(name)) ?? false);
 }
 
@@ -63,7 +63,7 @@ export async function readSubreddits(caller: Caller, names: (string | null)[]): 
     const found = await viewSubreddit((reader ??= new Reader(caller, { subscriptionsVersion: 0 })), name).catch(
       asRefused,
     );
-    return isRefused(found) && found.refused === "no_such_subreddit" ? null : accepted(found);
+    return isRefused(found) && found.refused === "no_such_subreddit" ? null : unwrap(found);
   });
 }
 

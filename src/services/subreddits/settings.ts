@@ -1,5 +1,5 @@
 import { saveSettings } from "../../db/moderation.ts";
-import type { CharterChanges } from "../../db/subreddits.ts";
+import type { SettingsChanges } from "../../db/subreddits.ts";
 import { Refusal } from "../../domain/errors.ts";
 import { digest } from "../../platform/hashes.ts";
 import type { Caller } from "../caller.ts";
@@ -11,14 +11,14 @@ const LABELS = {
   rules: "the rules",
   posting: "who can post",
   packs: "how accounts that vote together count",
-} satisfies Record<keyof CharterChanges, string>;
+} satisfies Record<keyof SettingsChanges, string>;
 
 type Setting = keyof typeof LABELS;
 
 export const SETTINGS = Object.keys(LABELS) as Setting[];
 
 /** A form trims text and changes its line breaks, which is no change to the setting. */
-export const fingerprintOf = (value: CharterChanges[Setting]): string =>
+export const fingerprintOf = (value: SettingsChanges[Setting]): string =>
   digest(JSON.stringify(value, (_, part) => (typeof part === "string" ? part.replace(/\r\n?/g, "\n").trim() : part)));
 
 /**
@@ -28,16 +28,18 @@ export const fingerprintOf = (value: CharterChanges[Setting]): string =>
 export async function updateSubreddit(
   caller: Caller,
   name: string,
-  wanted: CharterChanges,
+  wanted: SettingsChanges,
   seen: Partial<Record<Setting, string>> = {},
 ): Promise<SubredditView> {
   const changed = SETTINGS.filter((key) => wanted[key] !== undefined && fingerprintOf(wanted[key]) !== seen[key]);
   const watched = changed.filter((key) => seen[key] !== undefined);
-  const pick = (from: CharterChanges, keys: Setting[]): CharterChanges =>
+  const pick = (from: SettingsChanges, keys: Setting[]): SettingsChanges =>
     Object.fromEntries(keys.map((key) => [key, from[key]]));
-  await moderateSubreddit(caller, name, ({ actor, charter }) => {
-    const field = watched.find((key) => ![seen[key], fingerprintOf(wanted[key])].includes(fingerprintOf(charter[key])));
-    if (!field) return saveSettings(actor, name, pick(wanted, changed), pick(charter, watched));
+  await moderateSubreddit(caller, name, ({ actor, settings }) => {
+    const field = watched.find(
+      (key) => ![seen[key], fingerprintOf(wanted[key])].includes(fingerprintOf(settings[key])),
+    );
+    if (!field) return saveSettings(actor, name, pick(wanted, changed), pick(settings, watched));
     const advice = "nothing was saved. Save again to replace their change, or open the settings again to see it";
     throw new Refusal("conflict", `another moderator has just changed ${LABELS[field]}, so ${advice}`, { field });
   });

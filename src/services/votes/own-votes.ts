@@ -4,9 +4,9 @@
 import type { ItemRef } from "../../domain/ids.ts";
 import { SECOND } from "../../domain/time.ts";
 import type { VoteValue } from "../../domain/vote.ts";
-import type { Viewer } from "../../durable-objects/account-shard/look.ts";
+import type { Viewer } from "../../durable-objects/account-shard/viewer.ts";
 import { postObject, POSTS_AT_ONCE } from "../../durable-objects/post/client.ts";
-import { inTime, mapBounded } from "../../platform/concurrency.ts";
+import { withTimeout, mapBounded } from "../../platform/concurrency.ts";
 import { putCached, readCached, type Reader } from "../read-cache.ts";
 import type { SharedPage, Viewed } from "../shared-page.ts";
 
@@ -32,7 +32,7 @@ async function rescoreFor({ id: account, unsettled }: Viewer, ids: number[]): Pr
   if (onPage.length === 0) return null;
   const found = await mapBounded(onPage, POSTS_AT_ONCE, async (vote) => {
     // A feed must load while one of its posts is down.
-    const others = await inTime(othersScore(account, vote), "the post", SECOND).catch(() => null);
+    const others = await withTimeout(othersScore(account, vote), "the post", SECOND).catch(() => null);
     return [vote.id, { ...vote, others }] as const;
   });
   const votes = new Map(found);

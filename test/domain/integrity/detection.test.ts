@@ -11,12 +11,12 @@ const ruled = (finding) => ({ ...NO_RULINGS, cases: withFinding([], finding, NOW
 describe("bursts", () => {
   test.each([
     ["newcomer", "newcomer", {}],
-    ["newcomer", "pioneer", { stamp: (i) => ({ week: -i }) }],
-    ["first", "visitor", { stamp: () => ({ first: true }) }],
-    ["week", "visitor", { stamp: () => ({ week: 1 }) }],
-    ["network", "pioneer", { stamp: () => ({ network: "n" }) }],
-    ["asn", "visitor", { stamp: () => ({ asn: 1 }) }],
-    ["device", "visitor", { stamp: () => ({ device: "d" }) }],
+    ["newcomer", "pioneer", { voter: (i) => ({ week: -i }) }],
+    ["first", "visitor", { voter: () => ({ first: true }) }],
+    ["week", "visitor", { voter: () => ({ week: 1 }) }],
+    ["network", "pioneer", { voter: () => ({ network: "n" }) }],
+    ["asn", "visitor", { voter: () => ({ asn: 1 }) }],
+    ["device", "visitor", { voter: () => ({ device: "d" }) }],
     ["down", "visitor", { value: -1 }],
   ])("15 of 20 votes sharing %s open a case, and 14 do not", (trait, standing, options) => {
     const log = (alike) => [...crowd(20 - alike, "visitor"), ...crowd(alike, standing, options)];
@@ -54,7 +54,7 @@ describe("packs", () => {
   const voters = (count, threads, from = 0) =>
     Array.from({ length: count }, (_, i) => ({
       account: from + i,
-      outings: threads(i).map((thread) => ({ key: thread, thread })),
+      pastVotes: threads(i).map((thread) => ({ key: thread, thread })),
     }));
 
   function pack(histories, crowdSize) {

@@ -1,6 +1,6 @@
 import * as fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { sampleTraffic, usualTraffic } from "../../../src/domain/integrity/climate.ts";
+import { sampleTraffic, usualTraffic } from "../../../src/domain/integrity/traffic-baseline.ts";
 import { scoreOf } from "../../../src/domain/integrity/score.ts";
 import { faceValue } from "../../../src/domain/integrity/tally.ts";
 import { addToGroup, totalWeight } from "../../../src/domain/integrity/weights.ts";
@@ -8,7 +8,7 @@ import { MINUTE, SECOND } from "../../../src/domain/time.ts";
 import { crowd, NO_RULINGS, NOW, QUIET, score, tallyOf } from "./votes.ts";
 
 const over = (cap, votes) => cap + Math.log(1 + votes - cap);
-const onOneNetwork = { stamp: () => ({ network: "campus" }) };
+const onOneNetwork = { voter: () => ({ network: "campus" }) };
 
 describe("caps", () => {
   test.each([
@@ -23,7 +23,7 @@ describe("caps", () => {
   });
 
   test("one device is capped at 1, regulars or not", () => {
-    expect(score(crowd(30, "regular", { stamp: () => ({ device: "phone" }) })).ups).toBeCloseTo(over(1, 30));
+    expect(score(crowd(30, "regular", { voter: () => ({ device: "phone" }) })).ups).toBeCloseTo(over(1, 30));
   });
 
   test("one network is capped by everyone else, whose votes it cannot touch", () => {
@@ -48,7 +48,7 @@ describe("caps", () => {
   });
 
   test("the author's vote counts in full and earns nothing", () => {
-    const log = crowd(1, "newcomer", { stamp: () => ({ weight: 50 }) });
+    const log = crowd(1, "newcomer", { voter: () => ({ weight: 50 }) });
     expect(score(log, { rulings: { ...NO_RULINGS, author: log[0].account } })).toMatchObject({
       ups: 1,
       shown: 1,
@@ -87,7 +87,7 @@ describe("settling", () => {
 
 describe("counters", () => {
   const voters = ["regular", "visitor", "newcomer"].flatMap((standing) =>
-    crowd(12, standing, { gap: 7 * SECOND, stamp: (i) => ({ weight: 50 + i, network: `n${i % 3}` }) }),
+    crowd(12, standing, { gap: 7 * SECOND, voter: (i) => ({ weight: 50 + i, network: `n${i % 3}` }) }),
   );
   const change = fc.record({ who: fc.constantFrom(...voters), seq: fc.integer({ min: 1, max: 6 }) });
   const logs = fc

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { stampVote, weightOf } from "../../../src/domain/integrity/standing.ts";
+import { snapshotVoter, weightOf } from "../../../src/domain/integrity/standing.ts";
 import { DAY, HOUR } from "../../../src/domain/time.ts";
 import { NOW } from "./votes.ts";
 
@@ -40,12 +40,12 @@ test.each([
   ["a new account in a site's first week", { createdAt: NOW }, young(3), "pioneer", 50],
   ["a new account in a young site's small subreddit", { createdAt: NOW }, young(20, 5), "pioneer", 50],
   ["a new account on a site's first day", { createdAt: NOW }, young(HOUR / DAY, 0), "pioneer", 100],
-])("%s", (_, voter, place, standing, weight) => {
-  const stamp = stampVote({ ...IDLE, ...voter }, ORIGIN, { siteSince: ago(1000), regulars: 50, ...place }, NOW);
-  expect([stamp.standing, weightOf(stamp)]).toEqual([standing, weight]);
+])("%s", (_, profile, place, standing, weight) => {
+  const voter = snapshotVoter({ ...IDLE, ...profile }, ORIGIN, { siteSince: ago(1000), regulars: 50, ...place }, NOW);
+  expect([voter.standing, weightOf(voter)]).toEqual([standing, weight]);
 });
 
 test("a regular's network is not kept", () => {
-  const stamp = stampVote({ ...IDLE, karma: 20, earlierDaysHere: 5 }, ORIGIN, young(1000), NOW);
-  expect(stamp).toEqual({ standing: "regular", at: NOW });
+  const voter = snapshotVoter({ ...IDLE, karma: 20, earlierDaysHere: 5 }, ORIGIN, young(1000), NOW);
+  expect(voter).toEqual({ standing: "regular", at: NOW });
 });

@@ -8,13 +8,13 @@ export const NO_BASELINE = { ups: 0, downs: 0 };
 
 let accounts = 0;
 
-/** First votes by new accounts, `gap` milliseconds apart. `stamp` is laid over each one's, and may depend on its index. */
-export function crowd(count, standing, { value = 1, from = NOW, gap = 0, stamp = (_index) => ({}) } = {}) {
+/** First votes by new accounts, `gap` milliseconds apart. `voter snapshot` is laid over each one's, and may depend on its index. */
+export function crowd(count, standing, { value = 1, from = NOW, gap = 0, voter = (_index) => ({}) } = {}) {
   return Array.from({ length: count }, (_, i) => {
     const [account, at] = [++accounts, from + i * gap];
     const marks =
       standing === "regular" ? {} : { network: `n${account}`, ...(standing !== "pioneer" && { week: account }) };
-    return { account, seq: 1, value, at, voided: false, stamp: { standing, at, ...marks, ...stamp(i) } };
+    return { account, seq: 1, value, at, voided: false, voter: { standing, at, ...marks, ...voter(i) } };
   });
 }
 

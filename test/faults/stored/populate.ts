@@ -88,7 +88,7 @@ export async function populate({ rig, site }): Promise<Probe[]> {
 
   // Work that fails and is put back.
   const outages = failing(
-    `> Post:${posts.thread}\\.(?!heads)`,
+    `> Post:${posts.thread}\\.(?!statuses)`,
     "> Ranking:stuck\\.(?!community)",
     "^(AccountShard|Post).* > AccountShard",
     "^(AccountShard|Post|Ranking).* > D1\\.(?!select)",
@@ -120,7 +120,7 @@ export async function populate({ rig, site }): Promise<Probe[]> {
   await rig.advance(8 * SECOND);
 
   // Work that has not been tried yet.
-  await rig.inject(failing("> Post:\\d+\\.(?!heads)"));
+  await rig.inject(failing("> Post:\\d+\\.(?!statuses)"));
   await site.call("POST", "/api/v1/posts", bob, { subreddit_id: "Calm", title: "Undelivered", kind: "text" });
   await site.vote(ann, posts.stuck, -1);
   await site.ok("DELETE", "/me", who.erasing);

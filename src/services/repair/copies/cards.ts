@@ -1,16 +1,16 @@
 import { ALL, nameKey } from "../../../domain/community.ts";
 import { isImported, timeOf } from "../../../domain/ids.ts";
-import type { Flush } from "../../../domain/letters.ts";
+import type { PostSnapshot } from "../../../domain/messages.ts";
 import { bandOf, type KeyedPost, keysOf } from "../../../domain/ranking.ts";
 import { diff, firstFailure } from "../../../domain/repair.ts";
 import { rankingMaintenance, rankingObject } from "../../../durable-objects/ranking/client.ts";
 import type { Copy, Entry } from "../driver.ts";
 
 /** By post. Null if there is no such post. */
-export type Snapshots = Map<number, Flush | null>;
-export type PostEntry = { id: number; post: Flush | null };
+export type Snapshots = Map<number, PostSnapshot | null>;
+export type PostEntry = { id: number; post: PostSnapshot | null };
 
-export const belongsIn = (name: string, post: Flush | null): post is Flush =>
+export const belongsIn = (name: string, post: PostSnapshot | null): post is PostSnapshot =>
   post !== null && (name === ALL || nameKey(post.subreddit) === nameKey(name));
 
 const bandNow = (id: number): number => bandOf(Date.now() - timeOf(id));
@@ -29,11 +29,19 @@ export const cardsIn = (name: string): Copy<Snapshots, PostEntry, string> => ({
   compare({ subject, id, post }, row) {
     const kind = name === ALL ? "site_card" : "card";
     if (!row || !post) return diff(kind, subject, row, post);
-    const { version, guard, card, ups, downs, shown, numComments: num_comments } = post;
+    const { version, moderationVersion, card, ups, downs, shown, numComments: num_comments } = post;
     const band = Math.min(Math.max(Number(row.band), 0), bandNow(id));
-    const totals = { guard, live: Number(card !== null), ups, downs, shown, num_comments, ...keysOf(post) };
+    const totals = {
+      moderation_version: moderationVersion,
+      live: Number(card !== null),
+      ups,
+      downs,
+      shown,
+      num_comments,
+      ...keysOf(post),
+    };
     return firstFailure(
-      diff(kind, subject, row, { band, ...(row.guard === guard && { card }) }),
+      diff(kind, subject, row, { band, ...(row.moderation_version === moderationVersion && { card }) }),
       diff(kind, subject, row, { version }),
       diff(kind, subject, row, totals),
     );
@@ -52,8 +60,8 @@ export const cardsIn = (name: string): Copy<Snapshots, PostEntry, string> => ({
     );
   },
 
-  // No post has this guard, so the next delivery rewrites the card's text too.
-  reset: ({ id }) => ({ version: 0, guard: -1, band: bandNow(id) }),
+  // No post has this moderation version, so the next delivery rewrites the card's text too.
+  reset: ({ id }) => ({ version: 0, moderation_version: -1, band: bandNow(id) }),
   resend(entries) {
     const snapshots = entries.flatMap(({ post }) => post ?? []);
     return rankingObject(name).apply(snapshots, null);

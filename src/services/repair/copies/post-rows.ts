@@ -1,12 +1,12 @@
 import { savePostTotals } from "../../../db/posts.ts";
 import { databaseRows } from "../../../db/rows.ts";
-import { type Charter, nameKey } from "../../../domain/community.ts";
+import { type SubredditSettings, nameKey } from "../../../domain/community.ts";
 import { diff } from "../../../domain/repair.ts";
 import type { Copy } from "../driver.ts";
 import { belongsIn, postEntries, type PostEntry, type Snapshots } from "./cards.ts";
 
 /** Posts' totals in D1. */
-export const postRowsIn = ({ name, database }: Charter): Copy<Snapshots, PostEntry> => ({
+export const postRowsIn = ({ name, database }: SubredditSettings): Copy<Snapshots, PostEntry> => ({
   table: "posts",
   open: databaseRows,
   list: (snapshots) => postEntries(database, snapshots),

@@ -2,7 +2,7 @@ import { listShards } from "../../../db/accounts.ts";
 import { databaseRows } from "../../../db/rows.ts";
 import { saveSubscribers } from "../../../db/subreddits.ts";
 import type { Row } from "../../../domain/backup.ts";
-import type { Charter } from "../../../domain/community.ts";
+import type { SubredditSettings } from "../../../domain/community.ts";
 import { diff } from "../../../domain/repair.ts";
 import { SHARDS_AT_ONCE, shardMaintenance } from "../../../durable-objects/account-shard/client.ts";
 import { rankingMaintenance, rankingObject } from "../../../durable-objects/ranking/client.ts";
@@ -16,13 +16,13 @@ type Counts = Record<string, typeof NOBODY>;
 const valueOf = <Value>(row: Row | undefined): Value | null => JSON.parse(`${row?.value ?? null}`) as Value | null;
 
 /** D1 owns a subreddit's settings, and its ranking has a copy. */
-export const settingsOf = (name: string): Copy<Charter, { charter: Charter }, string> => ({
+export const settingsOf = (name: string): Copy<SubredditSettings, { settings: SubredditSettings }, string> => ({
   table: "facts",
   open: rankingMaintenance,
-  list: (charter) => [{ holder: name, key: { name: "charter" }, subject: `r/${charter.name}`, charter }],
-  compare: ({ subject, charter }, row) => diff("charter", subject, valueOf<Charter>(row), charter),
-  reset: (_, row) => ({ value: JSON.stringify({ ...valueOf<Charter>(row), version: 0 }) }),
-  resend: ([entry]) => rankingObject(name).copyCharter(entry!.charter),
+  list: (settings) => [{ holder: name, key: { name: "settings" }, subject: `r/${settings.name}`, settings }],
+  compare: ({ subject, settings }, row) => diff("charter", subject, valueOf<SubredditSettings>(row), settings),
+  reset: (_, row) => ({ value: JSON.stringify({ ...valueOf<SubredditSettings>(row), version: 0 }) }),
+  resend: ([entry]) => rankingObject(name).copySettings(entry!.settings),
 });
 
 export async function readMemberCounts(subreddit: string): Promise<Counts> {

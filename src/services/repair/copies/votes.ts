@@ -42,8 +42,8 @@ export const loggedVotesOf = (shard: number): Copy<{ votes: CastVote[] }, CastVo
 
   /** A vote on an item that is lost could never be delivered. */
   async resend(votes, post) {
-    const heads = await postObject(post).heads([...new Set(votes.map(({ item }) => item))]);
-    const items = new Set(heads && [THE_POST, ...heads.comments.map(({ item }) => item)]);
+    const statuses = await postObject(post).statuses([...new Set(votes.map(({ item }) => item))]);
+    const items = new Set(statuses && [THE_POST, ...statuses.comments.map(({ item }) => item)]);
     await shardMaintenance(shard).resendVotes(votes.filter(({ item }) => items.has(item)));
   },
 });

@@ -14,11 +14,11 @@ export interface TrafficSample {
 }
 
 /** A subreddit's usual traffic: the median of each figure. */
-export type Usual = TrafficSample;
+export type TrafficBaseline = TrafficSample;
 
 /** What a post needs to know about its subreddit. It arrives with each batch of votes. */
-export interface Climate extends Place {
-  usual: Usual;
+export interface SubredditContext extends Place {
+  usual: TrafficBaseline;
   packs: "report" | "enforce";
 }
 
@@ -47,11 +47,11 @@ function median(values: number[]): number {
   return values.toSorted((a, b) => b - a)[middle] ?? 0;
 }
 
-export function usualTraffic(samples: TrafficSample[]): Usual {
+export function usualTraffic(samples: TrafficSample[]): TrafficBaseline {
   const telling = samples.filter((sample) => sample.shares);
   const byNetwork = [...Map.groupBy(telling, (sample) => sample.network)];
   const network = byNetwork.toSorted(([, a], [, b]) => b.length - a.length)[0]?.[0];
-  const shares: Usual["shares"] = {};
+  const shares: TrafficBaseline["shares"] = {};
   for (const trait of TRAITS) {
     const counts = (sample: TrafficSample): boolean => trait !== "network" || sample.network === network;
     const share = median(telling.map((sample) => (counts(sample) ? (sample.shares?.[trait] ?? 0) : 0)));
@@ -66,14 +66,15 @@ export function usualTraffic(samples: TrafficSample[]): Usual {
 }
 
 /** The usual percentage of a trait. Only the usual network has one: any other is new here. */
-export function usualShare(usual: Usual, trait: Trait, key: string | number): number {
+export function usualShare(usual: TrafficBaseline, trait: Trait, key: string | number): number {
   return trait === "network" && key !== usual.network ? 0 : (usual.shares?.[trait] ?? 0);
 }
 
 export const QUIET_WINDOW_LIMIT = 20;
 
 /** How many non-regular votes a minute may hold before further ones wait. */
-export const minuteLimit = (usual: Usual): number => Math.max(10, 3 * usual.peak);
+export const minuteLimit = (usual: TrafficBaseline): number => Math.max(10, 3 * usual.peak);
 
 /** How many non-regular votes in five minutes make a burst. */
-export const windowLimit = (usual: Usual): number => Math.max(QUIET_WINDOW_LIMIT, 3 * (usual.windowPeak ?? 0));
+export const windowLimit = (usual: TrafficBaseline): number =>
+  Math.max(QUIET_WINDOW_LIMIT, 3 * (usual.windowPeak ?? 0));

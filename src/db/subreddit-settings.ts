@@ -1,5 +1,5 @@
 import { asc, eq, inArray, sql } from "drizzle-orm";
-import { type Charter, nameKey } from "../domain/community.ts";
+import { type SubredditSettings, nameKey } from "../domain/community.ts";
 import { databaseCount, idempotentWrite, oneOf, query, selectRows } from "./connect.ts";
 import { moderators, subreddits, usernames } from "./schema.ts";
 
@@ -15,7 +15,7 @@ export async function insertMissingSubreddits(names: string[]): Promise<void> {
 }
 
 /** By key. A subreddit that does not exist is left out. */
-export async function readCharters(names: string[]): Promise<Map<string, Charter>> {
+export async function readManySettings(names: string[]): Promise<Map<string, SubredditSettings>> {
   const keys = oneOf([...new Set(names.map(nameKey))]);
   const [rows, appointed] = await query((db) =>
     db.batch([

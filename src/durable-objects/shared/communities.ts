@@ -1,14 +1,14 @@
 import { oldestAccountAt } from "../../db/accounts.ts";
-import { readCharter } from "../../db/subreddits.ts";
+import { readSubredditSettings } from "../../db/subreddits.ts";
 import { ALL, type Community, nameKey } from "../../domain/community.ts";
-import { accepted, noSuchSubreddit } from "../../domain/errors.ts";
-import type { Climate } from "../../domain/integrity/climate.ts";
+import { unwrap, noSuchSubreddit } from "../../domain/errors.ts";
+import type { SubredditContext } from "../../domain/integrity/traffic-baseline.ts";
 import { SUBREDDIT_NAME } from "../../domain/text.ts";
 import { SECOND } from "../../domain/time.ts";
 import { BriefCache } from "../../platform/brief-cache.ts";
-import { inTime, SHORT_PATIENCE } from "../../platform/concurrency.ts";
-import { rankingObject } from "./client.ts";
-import type { Site } from "./store.ts";
+import { withTimeout, SHORT_TIMEOUT_MS } from "../../platform/concurrency.ts";
+import { rankingObject } from "../ranking/client.ts";
+import type { Site } from "../ranking/store.ts";
 
 /** Soon enough that a restriction bites within five seconds. */
 const expiry = (loadedAt: number): number => loadedAt + 3 * SECOND;
@@ -26,19 +26,18 @@ export function rememberCommunity(community: Community | null, askedAt: number):
   if (community) communities.set(nameKey(community.name), community, askedAt);
 }
 
-/** Sends D1's charter to the subreddit's ranking. */
-export async function copyCharter(name: string): Promise<Community> {
+/** Sends D1's settings to the subreddit's ranking. */
+export async function copySettings(name: string): Promise<Community> {
   const askedAt = Date.now();
-  const charter = await readCharter(name);
-  const community = charter && (await rankingObject(name).copyCharter(charter));
+  const settings = await readSubredditSettings(name);
+  const community = settings && (await rankingObject(name).copySettings(settings));
   rememberCommunity(community, askedAt);
-  return accepted(community ?? noSuchSubreddit(name));
+  return unwrap(community ?? noSuchSubreddit(name));
 }
 
 async function loadCommunity(name: string): Promise<Community> {
-  if (!SUBREDDIT_NAME.test(name) || nameKey(name) === ALL)
-    return accepted<Community>(noSuchSubreddit(name.slice(0, 30)));
-  return (await rankingObject(name).community()) ?? copyCharter(name);
+  if (!SUBREDDIT_NAME.test(name) || nameKey(name) === ALL) return unwrap<Community>(noSuchSubreddit(name.slice(0, 30)));
+  return (await rankingObject(name).community()) ?? copySettings(name);
 }
 
 /** Reads the ranking's copy, so it works while D1 is down. Throws if there is no such subreddit. */
@@ -58,7 +57,7 @@ async function loadSite(): Promise<Site> {
 /** It changes slowly. While the site-wide ranking is down, the last known state serves, or else what D1 knows. */
 export function siteState(): Site | Promise<Site> {
   return sites.get(ALL, (expired) =>
-    inTime(loadSite(), ALL, expired ? SECOND / 2 : SHORT_PATIENCE).catch(
+    withTimeout(loadSite(), ALL, expired ? SECOND / 2 : SHORT_TIMEOUT_MS).catch(
       async () => expired ?? { since: await oldestAccountAt(), floors: null, isPartial: true },
     ),
   );
@@ -71,6 +70,6 @@ export async function noteAccount(createdAt: number): Promise<void> {
   await sites.reload(ALL, () => rankingObject(ALL).noteAccount(createdAt));
 }
 
-export function climateOf({ regulars, usual, packs }: Community, { since }: Site): Climate {
+export function contextOf({ regulars, usual, packs }: Community, { since }: Site): SubredditContext {
   return { siteSince: since ?? Date.now(), regulars, usual, packs };
 }

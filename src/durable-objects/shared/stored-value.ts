@@ -1,7 +1,7 @@
 import type { Sql } from "./sql.ts";
 
 /** One JSON document in an object, read once and then served from memory. Saving it writes one row. */
-export class Fact<Value> {
+export class StoredValue<Value> {
   readonly #sql: Sql;
   readonly #name: string;
   readonly #initial: () => Value;

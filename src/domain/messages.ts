@@ -1,7 +1,7 @@
 import type { CommentContent, PostContent } from "./content.ts";
 import type { Check } from "./integrity/checks.ts";
-import type { TrafficSample } from "./integrity/climate.ts";
-import type { CommentHead, ItemHead } from "./permissions.ts";
+import type { TrafficSample } from "./integrity/traffic-baseline.ts";
+import type { CommentStatus, ItemStatus } from "./permissions.ts";
 import type { Vote } from "./vote.ts";
 
 // What objects send each other. Each message may arrive twice or out of order, and is harmless if it does.
@@ -11,24 +11,24 @@ interface Addressed {
   subreddit: string;
 }
 
-export type VoteLetter = Addressed & { kind: "vote"; item: number; vote: Vote };
+export type VoteMessage = Addressed & { kind: "vote"; item: number; vote: Vote };
 
 /** From a shard to a post. A new post or comment carries its author's vote. */
-export type Letter =
-  | VoteLetter
+export type PostMessage =
+  | VoteMessage
   | (Addressed & { kind: "post"; content: PostContent; vote: Vote })
   | (Addressed & { kind: "comment"; content: CommentContent; vote: Vote })
   | (Addressed & { kind: "forget"; item: number })
   /** Changes nothing, and so only asks the post for its snapshot. */
-  | (Addressed & { kind: "flush"; newItems: number[] });
+  | (Addressed & { kind: "refresh"; newItems: number[] });
 
 /** A post's absolute totals, for its ranking. The highest version wins. */
-export interface Flush {
+export interface PostSnapshot {
   id: number;
   subreddit: string;
   version: number;
   /** Rises whenever the post or one of its comments is edited, locked, hidden or brought back. */
-  guard: number;
+  moderationVersion: number;
   /** Null when the post is deleted or removed. */
   card: string | null;
   ups: number;
@@ -36,7 +36,7 @@ export interface Flush {
   shown: number;
   numComments: number;
   traffic: TrafficSample | null;
-  /** What the letters that this flush answers created: comments, or the post itself. */
+  /** What the messages that this snapshot answers created: comments, or the post itself. */
   newItems: number[];
 }
 
@@ -51,25 +51,25 @@ export interface KarmaUpdate {
 
 /** Brings a post's state to one of its copies: its subreddit's ranking, the site's, or its author's karma. */
 export type CopyEvent =
-  | ({ kind: "snapshot" } & Flush)
+  | ({ kind: "snapshot" } & PostSnapshot)
   /** Unless it `ranks` site-wide, only its new items are noted. */
-  | ({ kind: "siteSnapshot"; ranks: boolean } & Flush)
+  | ({ kind: "siteSnapshot"; ranks: boolean } & PostSnapshot)
   | ({ kind: "karma" } & KarmaUpdate);
 
-export interface PostHead extends ItemHead {
+export interface PostStatus extends ItemStatus {
   subreddit: string;
-  guard: number;
+  moderationVersion: number;
 }
 
-export interface Heads {
-  post: PostHead;
-  comments: (CommentHead & { item: number })[];
+export interface Statuses {
+  post: PostStatus;
+  comments: (CommentStatus & { item: number })[];
 }
 
-/** A post's answer to letters. Whoever receives it owes the flush, the karma and the checks to their places. */
-export interface Receipt {
-  flush: Flush;
-  head: PostHead;
+/** A post's answer to messages. Whoever receives it owes the snapshot, the karma and the checks to their places. */
+export interface DeliveryResult {
+  snapshot: PostSnapshot;
+  status: PostStatus;
   karma: KarmaUpdate[];
   checks: Check[];
 }

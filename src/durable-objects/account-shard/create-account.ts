@@ -3,10 +3,10 @@ import { refuse, type Refused } from "../../domain/errors.ts";
 import { isRegular } from "../../domain/integrity/standing.ts";
 import type { Account } from "./accounts.ts";
 import { STRANGER } from "./memberships.ts";
-import { voterOf } from "./standing.ts";
+import { voterProfileOf } from "./standing.ts";
 import type { ShardStore } from "./store.ts";
 
-export interface Applicant {
+export interface AccountRequest {
   username: string;
   passwordHash: string | null;
   createdAt: number;
@@ -16,15 +16,20 @@ export interface Applicant {
   subscriptions: { subreddit: string; since: number }[];
 }
 
-export interface Enrolled {
+export interface CreatedAccount {
   id: number;
   username: string;
   token: string;
 }
 
 /** Call inside `write`. Nobody can use the account until its name is claimed and its token handed out. */
-export function enrol(store: ShardStore, applicant: Applicant, siteSince: number, now: number): Enrolled {
-  const { username, passwordHash, createdAt, karma, verified } = applicant;
+export function createAccount(
+  store: ShardStore,
+  request: AccountRequest,
+  siteSince: number,
+  now: number,
+): CreatedAccount {
+  const { username, passwordHash, createdAt, karma, verified } = request;
   const account: Account = {
     id: store.mint("account", now),
     username,
@@ -42,15 +47,15 @@ export function enrol(store: ShardStore, applicant: Applicant, siteSince: number
     buckets: {},
   };
   store.accounts.save(account);
-  for (const { subreddit, since } of applicant.subscriptions) {
+  for (const { subreddit, since } of request.subscriptions) {
     const joined = { ...STRANGER, since, vouched: true };
-    const regular = isRegular(voterOf(account, joined, now), { siteSince, regulars: 0 }, now);
+    const regular = isRegular(voterProfileOf(account, joined, now), { siteSince, regulars: 0 }, now);
     store.memberships.change(account.id, subreddit, STRANGER, { ...joined, regular });
   }
   return { id: account.id, username, token: store.accounts.startSession(account.id, now) };
 }
 
-/** Undoes `enrol` for accounts whose names were not claimed. */
+/** Undoes `createAccount` for accounts whose names were not claimed. */
 export function withdraw(store: ShardStore, ids: number[]): void {
   store.write(() => {
     for (const id of ids) {

@@ -9,7 +9,7 @@ import type { FoundVote, OwnVote } from "./votes.ts";
 const LATEST_VOTES = 300;
 
 /** What a signed-in read needs to know about its viewer. */
-export interface Look {
+export interface ViewerRequest {
   token: string;
   /** Votes on these posts, or on the newest posts that have one. */
   posts?: number[] | "latest";
@@ -42,7 +42,7 @@ export interface Viewer {
 function findVotes(
   { votes }: ShardStore,
   account: number,
-  { posts, thread, items, refs }: Look,
+  { posts, thread, items, refs }: ViewerRequest,
 ): [found: FoundVote[], from: number] {
   if (refs) return [votes.onRefs(account, refs), 0];
   if (thread !== undefined && items) return [votes.onItems(account, thread, items), 0];
@@ -68,7 +68,7 @@ function unsettledOf(store: ShardStore, account: number, votes: FoundVote[], now
     .map((vote) => ({ ...vote, delivered: store.votes.valueBefore(account, vote, oldestPendingAt) }));
 }
 
-export function look(store: ShardStore, request: Look, now: number): Viewer | Refused {
+export function getViewer(store: ShardStore, request: ViewerRequest, now: number): Viewer | Refused {
   const account = store.accounts.authenticate(request.token);
   if (!account) return BAD_TOKEN;
   const { id, username, subscriptionsVersion: version } = account;

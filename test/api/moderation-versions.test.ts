@@ -6,7 +6,7 @@ import { cardPost, send } from "./cards.ts";
 
 stopClock();
 
-test("a removal bites though a thousand later changes crowd it out of the subreddit's guards", async () => {
+test("a removal bites though a thousand later changes crowd it out of the subreddit's list", async () => {
   const { name } = await site.subreddit();
   const [{ post_id }] = await site.importThreads(name, [{}]);
   const [voter] = await site.regulars(name, 1);
@@ -17,8 +17,8 @@ test("a removal bites though a thousand later changes crowd it out of the subred
   await send(crowd, () => ({ live: false }));
   await pass(4 * SECOND);
 
-  const { guards } = await rankingObject(name).community();
-  expect([Object.keys(guards).length, guards[post_id]]).toEqual([100, undefined]);
+  const { moderationVersions } = await rankingObject(name).community();
+  expect([Object.keys(moderationVersions).length, moderationVersions[post_id]]).toEqual([100, undefined]);
   const reply = await site.attempt("POST", "/vote", voter, { item_id: post_id, item_type: "post", value: -1 });
   expect(reply).toMatch(/^40[34] /);
 });
