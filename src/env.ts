@@ -1,12 +1,10 @@
 import { env as bindings } from "cloudflare:workers";
-import type { AccountShard } from "./durable-objects/account-shard/object.ts";
-import type { Post } from "./durable-objects/post/object.ts";
-import type { Ranking } from "./durable-objects/ranking/object.ts";
 
 export interface Env {
-  ACCOUNT_SHARD: DurableObjectNamespace<AccountShard>;
-  POST: DurableObjectNamespace<Post>;
-  RANKING: DurableObjectNamespace<Ranking>;
+  // Each object's client gives its methods their types.
+  ACCOUNT_SHARD: DurableObjectNamespace;
+  POST: DurableObjectNamespace;
+  RANKING: DurableObjectNamespace;
   DB: D1Database;
   [further: `DB_${number}`]: D1Database | undefined;
   CHECKS: Queue;
