@@ -2,7 +2,7 @@ import { raw } from "hono/html";
 import type { Child } from "hono/jsx";
 import { MINUTE } from "../domain/time.ts";
 import type { VoteValue } from "../domain/vote.ts";
-import { peekCached, putCached } from "../services/read-cache.ts";
+import { peekCached, putCached } from "../platform/cache.ts";
 import type { Viewed } from "../services/shared-page.ts";
 import { htmlOf } from "./layout.tsx";
 

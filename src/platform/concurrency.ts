@@ -18,6 +18,19 @@ export function withTimeout<T>(call: Promise<T>, part: string, timeoutMs = TIMEO
   });
 }
 
+/** Tries up to three times, after random and growing waits. Only for calls that are safe to repeat. */
+export async function withRetries<T>(call: () => Promise<T>, isTransient: (error: unknown) => boolean): Promise<T> {
+  for (let attempt = 1; ; attempt++) {
+    try {
+      return await call();
+    } catch (error) {
+      // A retry would add to an overload.
+      if (attempt === 3 || (error as { overloaded?: boolean }).overloaded || !isTransient(error)) throw error;
+      await scheduler.wait(Math.random() * 25 * 2 ** attempt);
+    }
+  }
+}
+
 /** Runs `work` on `width` items at a time, and keeps the order of the results. */
 export async function mapBounded<Item, Result>(
   items: Iterable<Item>,

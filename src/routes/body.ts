@@ -1,8 +1,7 @@
 import type { Context } from "hono";
 import { Refusal, unavailable } from "../domain/errors.ts";
 import { TEXT_LIMITS } from "../domain/text.ts";
-import { type Caller, isOperator, tokenOf } from "../services/caller.ts";
-import { viewerOf } from "../services/viewer.ts";
+import { type Caller, isOperator, tokenOf, viewerOf } from "../services/caller.ts";
 
 // The one way to read a request's body. A route that takes none never reads it.
 

@@ -6,10 +6,8 @@ import { type Actor, actorIn, ANONYMOUS, authorize, OPERATOR } from "../domain/p
 import { feedScope, threadScope } from "../durable-objects/account-shard/recent-writes.ts";
 import { communityOf, freshCommunity } from "../durable-objects/shared/communities.ts";
 import { withTimeout, LOOKUP_TIMEOUT_MS } from "../platform/concurrency.ts";
-import { permit } from "./accounts/permit.ts";
-import { type Caller, isOperator, tokenOf } from "./caller.ts";
+import { type Caller, isOperator, permit, tokenOf, viewerOf } from "./caller.ts";
 import { statusOf } from "./items/refs.ts";
-import { viewerOf } from "./viewer.ts";
 
 // Turns a caller into the Actor that domain/permissions.ts judges. Votes, posts and comments get theirs in the account's
 // shard, which already holds all that it takes.

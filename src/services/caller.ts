@@ -1,11 +1,15 @@
 import { timingSafeEqual } from "node:crypto";
 import ipaddr from "ipaddr.js";
 import { LRUCache } from "lru-cache";
-import { unwrap, refuse } from "../domain/errors.ts";
+import { isUnavailable, refuse, unwrap } from "../domain/errors.ts";
 import { accountOfToken } from "../domain/ids.ts";
 import type { Origin } from "../domain/integrity/standing.ts";
+import type { AccountActor } from "../domain/permissions.ts";
+import { requestViewer, shardOfToken } from "../durable-objects/account-shard/client.ts";
+import type { ViewerRequest, Viewer } from "../durable-objects/account-shard/viewer.ts";
 import { env } from "../env.ts";
 import { digest, keyedHash } from "../platform/hashes.ts";
+import type { LimitName } from "../platform/settings.ts";
 
 /** Who is asking, as any family of routes can tell it. Nothing here has been verified. */
 export interface Caller {
@@ -79,4 +83,32 @@ export function requireOperator(caller: Caller): void {
   if (isOperator(caller)) return;
   const code = accountOfToken(caller.token ?? "") === null ? "unauthenticated" : "forbidden";
   unwrap(refuse(code, env.ADMIN_TOKEN ? "this route takes the operator's token" : "the operator's routes are closed"));
+}
+
+/**
+ * The account behind a read. A bad token is refused. It is null for anyone anonymous, and also while the account's
+ * shard is down, so that public pages still load.
+ */
+export async function viewerOf(caller: Caller, wanted: Omit<ViewerRequest, "token"> = {}): Promise<Viewer | null> {
+  if (caller.token === null || isOperator(caller)) return null;
+  try {
+    return unwrap(await requestViewer({ token: caller.token, ...wanted }));
+  } catch (error) {
+    if (isUnavailable(error)) return null;
+    throw error;
+  }
+}
+
+/**
+ * Authenticates and rate-limits a change. The account's next reads of `scopes` skip the caches. With `subreddit`, the
+ * actor says whether it is banned there.
+ */
+export async function permit(
+  caller: Caller,
+  scopes: string[],
+  limit: LimitName = "CHANGES",
+  options: { subreddit?: string; cost?: number } = {},
+): Promise<AccountActor> {
+  const token = tokenOf(caller);
+  return unwrap(await shardOfToken(token).permit(token, limit, scopes, options));
 }

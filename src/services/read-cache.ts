@@ -1,63 +1,26 @@
-// The isolate's one cache of what readers share: pages, items, feed slices and rendered HTML.
-//
-// An entry expires at the end of the second in which its load began, so one that is built from others adds no staleness.
-// A reader who has just written to an entry's scope is given a new load, which is how authors see their own writes.
-import { SECOND, tickOf } from "../domain/time.ts";
+// Read-your-writes on top of the isolate's cache: a reader who has just written to an entry's scope is given a new load.
 import type { ViewerRequest, Viewer } from "../durable-objects/account-shard/viewer.ts";
 import { EVERYTHING, wroteTo } from "../durable-objects/account-shard/recent-writes.ts";
-import { BriefCache } from "../platform/brief-cache.ts";
-import { type Caller, isOperator } from "./caller.ts";
-import { viewerOf } from "./viewer.ts";
-
-/** Roughly in bytes. The rest of the isolate's 128 MB is for requests in flight. */
-const BUDGET = 32_000_000;
+import { type CacheQuery, getCached, reloadCached } from "../platform/cache.ts";
+import { type Caller, isOperator, viewerOf } from "./caller.ts";
 
 /** Whether the reader wrote to a scope in the last seconds. */
 export type Wrote = (scope: string) => boolean;
 
-export interface Query<Value> {
-  /** Starts with a word that names the kind of value. */
-  key: string;
+export interface Query<Value> extends Omit<CacheQuery<Value>, "load"> {
   /** The writes that change it. Without one, nobody skips the cache. */
   scope?: string;
   /** It is built from other entries, so even a new load may lack a recent write. */
   isDerived?: boolean;
-  /** In milliseconds, for a value that may outlive its second. */
-  lifetime?: number;
   load: (expired: Value | undefined, wrote: Wrote) => Promise<Value>;
 }
 
-/** An object that hides its contents gives a `size` of its own. */
-function sizeOf(value: unknown): number {
-  if (typeof value === "string") return 20 + 2 * value.length;
-  if (typeof value !== "object" || value === null) return 8;
-  if (value instanceof Uint8Array) return value.length;
-  if (value instanceof Map) return sizeOf([...value]);
-  return "size" in value
-    ? Number(value.size)
-    : Object.values(value).reduce((sum: number, part) => sum + sizeOf(part), 40);
-}
-
-const cache = new BriefCache<unknown>({ expiry: (at) => (tickOf(at) + 1) * SECOND, maxSize: BUDGET, sizeOf });
-
-const expiryOf = (lifetime?: number): ((at: number) => number) | undefined =>
-  lifetime === undefined ? undefined : (at): number => at + lifetime;
-
 const NOTHING: Wrote = () => false;
 
-export function readCached<Value>(
-  { key, scope, lifetime, load }: Query<Value>,
-  wrote = NOTHING,
-): Value | Promise<Value> {
-  const run = (expired: unknown): Promise<Value> => load(expired as Value | undefined, wrote);
-  const isStale = scope !== undefined && wrote(scope);
-  return (isStale ? cache.reload(key, run) : cache.get(key, run, expiryOf(lifetime))) as Value | Promise<Value>;
+export function readCached<Value>(query: Query<Value>, wrote = NOTHING): Value | Promise<Value> {
+  const read = query.scope !== undefined && wrote(query.scope) ? reloadCached : getCached;
+  return read<Value>({ ...query, load: (expired) => query.load(expired, wrote) });
 }
-
-export const peekCached = <Value>(key: string, lifetime?: number): Value | undefined =>
-  cache.peek(key, expiryOf(lifetime)) as Value | undefined;
-
-export const putCached = <Value>(key: string, value: Value): Value => cache.set(key, value, Date.now()) as Value;
 
 /** One request's reads. It asks the account's shard for the viewer once, while the first of them are loading. */
 export class Reader {

@@ -1,7 +1,8 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { MINUTE, SECOND } from "../../src/domain/time.ts";
+import { peekCached, putCached } from "../../src/platform/cache.ts";
 import { usage } from "../../src/platform/usage.ts";
-import { peekCached, putCached, readCached } from "../../src/services/read-cache.ts";
+import { readCached } from "../../src/services/read-cache.ts";
 import { env } from "../support/runtime.ts";
 import { pass, send, settleFully, site, stopClock } from "../support/site.ts";
 

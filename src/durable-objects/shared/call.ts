@@ -1,28 +1,19 @@
 import { unavailable } from "../../domain/errors.ts";
-import { withTimeout } from "../../platform/concurrency.ts";
+import { withRetries, withTimeout } from "../../platform/concurrency.ts";
 import { logFailure } from "../../platform/log.ts";
 import { usage } from "../../platform/usage.ts";
 
-const ATTEMPTS = 3;
-
-function isRetryable(error: unknown): boolean {
-  const { retryable, overloaded } = error as { retryable?: boolean; overloaded?: boolean };
-  return retryable === true && overloaded !== true;
-}
-
 /** Calls an object, and turns any failure into a 503. `send` takes a fresh stub each time, since a failure breaks one. */
 export async function callObject<Reply>(part: string, send: () => Promise<Reply>, idempotent: boolean): Promise<Reply> {
-  for (let attempt = 1; ; attempt++) {
-    try {
-      usage.objectCalls++;
-      return await withTimeout(send(), part);
-    } catch (error) {
-      if (!idempotent || attempt === ATTEMPTS || !isRetryable(error)) {
-        logFailure("object_call_failed", error, { part });
-        throw unavailable(part);
-      }
-      await scheduler.wait(Math.random() * 25 * 2 ** attempt);
-    }
+  const attempt = (): Promise<Reply> => {
+    usage.objectCalls++;
+    return withTimeout(send(), part);
+  };
+  try {
+    return await withRetries(attempt, (error) => idempotent && (error as { retryable?: boolean }).retryable === true);
+  } catch (error) {
+    logFailure("object_call_failed", error, { part });
+    throw unavailable(part);
   }
 }
 

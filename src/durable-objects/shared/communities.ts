@@ -5,25 +5,23 @@ import { unwrap, noSuchSubreddit } from "../../domain/errors.ts";
 import type { SubredditContext } from "../../domain/integrity/traffic-baseline.ts";
 import { SUBREDDIT_NAME } from "../../domain/text.ts";
 import { SECOND } from "../../domain/time.ts";
-import { BriefCache } from "../../platform/brief-cache.ts";
+import { type CacheQuery, getCached, putCached, reloadCached } from "../../platform/cache.ts";
 import { withTimeout, SHORT_TIMEOUT_MS } from "../../platform/concurrency.ts";
 import { rankingObject } from "../ranking/client.ts";
 import type { Site } from "../ranking/store.ts";
 
 /** Soon enough that a restriction bites within five seconds. */
-const expiry = (loadedAt: number): number => loadedAt + 3 * SECOND;
+const lifetime = 3 * SECOND;
 
-const communities = new BriefCache<Community>({
-  expiry,
-  maxSize: 4_000_000,
-  sizeOf: ({ description, rules, moderators }) =>
-    500 + description.length + 700 * rules.length + 80 * moderators.length,
+const communityQuery = (name: string): CacheQuery<Community> => ({
+  key: `community ${nameKey(name)}`,
+  lifetime,
+  load: () => loadCommunity(name),
 });
-const sites = new BriefCache<Site>({ expiry, maxSize: 1000, sizeOf: () => 1 });
 
 /** Keeps a community that a ranking returned along with another answer, to a call made at `askedAt`. */
 export function rememberCommunity(community: Community | null, askedAt: number): void {
-  if (community) communities.set(nameKey(community.name), community, askedAt);
+  if (community) putCached(communityQuery(community.name).key, community, askedAt);
 }
 
 /** Sends D1's settings to the subreddit's ranking. */
@@ -42,11 +40,10 @@ async function loadCommunity(name: string): Promise<Community> {
 
 /** Reads the ranking's copy, so it works while D1 is down. Throws if there is no such subreddit. */
 export function communityOf(name: string): Community | Promise<Community> {
-  return communities.get(nameKey(name), () => loadCommunity(name));
+  return getCached(communityQuery(name));
 }
 
-export const freshCommunity = (name: string): Promise<Community> =>
-  communities.reload(nameKey(name), () => loadCommunity(name));
+export const freshCommunity = (name: string): Promise<Community> => reloadCached(communityQuery(name));
 
 async function loadSite(): Promise<Site> {
   const site = await rankingObject(ALL).site();
@@ -56,18 +53,18 @@ async function loadSite(): Promise<Site> {
 
 /** It changes slowly. While the site-wide ranking is down, the last known state serves, or else what D1 knows. */
 export function siteState(): Site | Promise<Site> {
-  return sites.get(ALL, (expired) =>
+  const load = (expired: Site | undefined): Promise<Site> =>
     withTimeout(loadSite(), ALL, expired ? SECOND / 2 : SHORT_TIMEOUT_MS).catch(
       async () => expired ?? { since: await oldestAccountAt(), floors: null, isPartial: true },
-    ),
-  );
+    );
+  return getCached({ key: "site", lifetime, load });
 }
 
-export const freshSiteState = (): Promise<Site> => sites.reload(ALL, loadSite);
+export const freshSiteState = (): Promise<Site> => reloadCached({ key: "site", load: loadSite });
 
 export async function noteAccount(createdAt: number): Promise<void> {
   if (createdAt >= ((await siteState()).since ?? Infinity)) return;
-  await sites.reload(ALL, () => rankingObject(ALL).noteAccount(createdAt));
+  await reloadCached({ key: "site", load: () => rankingObject(ALL).noteAccount(createdAt) });
 }
 
 export function contextOf({ regulars, usual, packs }: Community, { since }: Site): SubredditContext {

@@ -1,7 +1,7 @@
 import { createRoute } from "@hono/zod-openapi";
 import { Refusal } from "../../domain/errors.ts";
-import { followPost } from "../../services/items/live.ts";
 import { refOf } from "../../services/items/refs.ts";
+import { followPost } from "../../services/items/threads.ts";
 import { callerOf } from "../caller.ts";
 import { ERRORS, router } from "../contract.ts";
 import { IdParam } from "../inputs.ts";

@@ -1,8 +1,8 @@
 import { createRoute, z } from "@hono/zod-openapi";
+import { setSubscribed } from "../../services/accounts/profiles.ts";
 import { createSubreddit } from "../../services/subreddits/create.ts";
 import { listSubreddits, readSubreddit } from "../../services/subreddits/read.ts";
 import { updateSubreddit } from "../../services/subreddits/settings.ts";
-import { setSubscribed } from "../../services/subreddits/subscribe.ts";
 import { callerOf } from "../caller.ts";
 import { ACCEPTED, ANYONE, ERRORS, json, jsonBody, MODERATOR, router, SIGNED_IN } from "../contract.ts";
 import { Description, IdParam, PageQuery, Rules, SubredditName } from "../inputs.ts";

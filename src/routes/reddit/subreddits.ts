@@ -1,10 +1,9 @@
 import { type Context, Hono } from "hono";
 import { z } from "zod";
 import { LIST_SIZES } from "../../services/paging.ts";
-import { listSubscriptions } from "../../services/accounts/profiles.ts";
+import { listSubscriptions, setSubscribed } from "../../services/accounts/profiles.ts";
 import { createSubreddit } from "../../services/subreddits/create.ts";
 import { listSubreddits, readSubreddit } from "../../services/subreddits/read.ts";
-import { setSubscribed } from "../../services/subreddits/subscribe.ts";
 import { Description, SubredditName } from "../inputs.ts";
 import { Paging } from "./listings.ts";
 import { action, form, send } from "./replies.ts";

@@ -4,7 +4,7 @@ import { ERROR_STATUS, type Refused } from "../../domain/errors.ts";
 import { SECOND } from "../../domain/time.ts";
 import { documentOf } from "../../pages/layout.tsx";
 import type { Member, Page } from "../../pages/page.ts";
-import { peekCached, putCached } from "../../services/read-cache.ts";
+import { peekCached, putCached } from "../../platform/cache.ts";
 
 function policy(challenges: boolean): string {
   const widget = challenges ? " https://challenges.cloudflare.com" : "";

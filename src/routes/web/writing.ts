@@ -13,15 +13,14 @@ import {
 } from "../../pages/forms/writing.tsx";
 import type { Draft } from "../../pages/page.ts";
 import { digest } from "../../platform/hashes.ts";
+import { setSubscribed } from "../../services/accounts/profiles.ts";
+import { viewerOf } from "../../services/caller.ts";
 import { deleteItem, editItem } from "../../services/items/change.ts";
 import { createComment, createPost, type Idempotency } from "../../services/items/create.ts";
 import { readItem } from "../../services/items/read.ts";
 import { refOf } from "../../services/items/refs.ts";
 import { createSubreddit } from "../../services/subreddits/create.ts";
-import { popularSubreddits } from "../../services/subreddits/popular.ts";
-import { readSubreddit } from "../../services/subreddits/read.ts";
-import { setSubscribed } from "../../services/subreddits/subscribe.ts";
-import { viewerOf } from "../../services/viewer.ts";
+import { popularSubreddits, readSubreddit } from "../../services/subreddits/read.ts";
 import { voteForScore } from "../../services/votes/new-score.ts";
 import { CommentBody, Description, Link, PostBody, SubredditName, Title } from "../inputs.ts";
 import { BOTH, button, form, valid, type Visit } from "./handlers.ts";

@@ -10,7 +10,7 @@ import { noteAccount, siteState } from "../../durable-objects/shared/communities
 import { mapBounded } from "../../platform/concurrency.ts";
 import type { Caller } from "../caller.ts";
 import { type Answer, requireAnswer } from "../integrity/challenges.ts";
-import { refuseWhileRestoring } from "../operations/restoring.ts";
+import { refuseWhileRestoring } from "../operations/restore.ts";
 import { hashPassword } from "./passwords.ts";
 import { chooseShard, throttleAddress } from "./placement.ts";
 

@@ -2,9 +2,8 @@ import { markBeingDeleted, moderatedBy, removeModerator } from "../../db/moderat
 import { unwrap } from "../../domain/errors.ts";
 import { OPERATOR } from "../../domain/permissions.ts";
 import { shardOfAccount } from "../../durable-objects/account-shard/client.ts";
-import { type Caller, tokenOf } from "../caller.ts";
+import { type Caller, permit, tokenOf } from "../caller.ts";
 import { runJobNow } from "../jobs.ts";
-import { permit } from "./permit.ts";
 
 /** The shard goes last, since the token must still work if an earlier step has to be tried again. */
 export async function deleteAccount(caller: Caller): Promise<void> {

@@ -1,3 +1,4 @@
+import { nameKey } from "../../domain/community.ts";
 import { isoTime } from "../../domain/content.ts";
 import { unwrap } from "../../domain/errors.ts";
 import type { Profile } from "../../durable-objects/account-shard/accounts.ts";
@@ -6,11 +7,10 @@ import { RANKINGS_AT_ONCE } from "../../durable-objects/ranking/client.ts";
 import { communityOf } from "../../durable-objects/shared/communities.ts";
 import { mapBounded } from "../../platform/concurrency.ts";
 import { openName, sealName } from "../../platform/cursors.ts";
-import { type Caller, tokenOf } from "../caller.ts";
+import { type Caller, tokenOf, viewerOf } from "../caller.ts";
 import { limitingMisses } from "../lookups.ts";
 import { pageOf, type PageRequest } from "../paging.ts";
 import { type SubredditSummary, summaryOf } from "../subreddits/read.ts";
-import { viewerOf } from "../viewer.ts";
 import { accountNamed, noSuchUser } from "./find.ts";
 
 export interface UserView {
@@ -67,4 +67,11 @@ export async function listSubscriptions(caller: Caller, { limit, cursor }: PageR
     since: isoTime(since),
   }));
   return { subscriptions: page, next_cursor };
+}
+
+export async function setSubscribed(caller: Caller, name: string, joins: boolean): Promise<void> {
+  const token = tokenOf(caller);
+  const shard = shardOfToken(token);
+  const community = await communityOf(name);
+  unwrap(await shard.subscribe(token, nameKey(community.name), joins));
 }

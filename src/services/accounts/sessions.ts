@@ -1,10 +1,9 @@
 import { findAccount } from "../../db/accounts.ts";
 import { unwrap, isRefused, Refusal } from "../../domain/errors.ts";
 import { shardOfAccount, shardOfToken } from "../../durable-objects/account-shard/client.ts";
-import { addressOf, type Caller, tokenOf } from "../caller.ts";
+import { addressOf, type Caller, permit, tokenOf } from "../caller.ts";
 import { accountNamed } from "./find.ts";
 import { hashPassword, passwordMatches } from "./passwords.ts";
-import { permit } from "./permit.ts";
 import { throttleAddress } from "./placement.ts";
 
 // Usernames are public, so an unknown one may be refused faster than a wrong password.

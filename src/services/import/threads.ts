@@ -10,7 +10,7 @@ import { postObject, POSTS_AT_ONCE } from "../../durable-objects/post/client.ts"
 import { rankingObject, RANKINGS_AT_ONCE } from "../../durable-objects/ranking/client.ts";
 import { publish } from "../../durable-objects/shared/copy-handlers.ts";
 import { mapBounded } from "../../platform/concurrency.ts";
-import { refuseWhileRestoring } from "../operations/restoring.ts";
+import { refuseWhileRestoring } from "../operations/restore.ts";
 
 export interface IncomingThread extends Omit<ArchivedThread, "content"> {
   sourceId: string;

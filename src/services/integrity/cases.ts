@@ -14,8 +14,7 @@ import { postObject, POSTS_AT_ONCE } from "../../durable-objects/post/client.ts"
 import { mapBounded } from "../../platform/concurrency.ts";
 import { cursorFormat } from "../../platform/cursors.ts";
 import { requireItemModerator, requireModerator } from "../access.ts";
-import { permit } from "../accounts/permit.ts";
-import type { Caller } from "../caller.ts";
+import { type Caller, permit } from "../caller.ts";
 import { pageOf, type PageRequest } from "../paging.ts";
 
 /** Anyone can found a subreddit, so nothing in a view names a voter or a network. */

@@ -3,8 +3,7 @@ import { SECOND } from "../../domain/time.ts";
 import { shardOfToken } from "../../durable-objects/account-shard/client.ts";
 import { logFailure } from "../../platform/log.ts";
 import { type Turnstile, turnstile } from "../../platform/settings.ts";
-import { permit } from "../accounts/permit.ts";
-import { type Caller, tokenOf } from "../caller.ts";
+import { type Caller, permit, tokenOf } from "../caller.ts";
 
 /** What Turnstile's widget gave the client, and the host that the request came to. */
 export interface Answer {

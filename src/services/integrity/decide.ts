@@ -1,11 +1,12 @@
-import { unwrap, noSuchItem } from "../../domain/errors.ts";
-import type { ItemRef } from "../../domain/ids.ts";
+import { noSuchItem, unwrap } from "../../domain/errors.ts";
+import { type ItemRef, kindOf } from "../../domain/ids.ts";
 import type { CaseState } from "../../domain/integrity/cases.ts";
 import type { Verdict } from "../../domain/integrity/orders.ts";
+import { shardOfAccount } from "../../durable-objects/account-shard/client.ts";
 import { postObject } from "../../durable-objects/post/client.ts";
 import type { ItemTally } from "../../durable-objects/post/tallies.ts";
+import { accountNamed } from "../accounts/find.ts";
 import type { Caller } from "../caller.ts";
-import { readTally } from "../votes/tally.ts";
 import { caseRefOf, type CaseView, caseView, permitRecount } from "./cases.ts";
 
 // Each of these counts the item's log again. Its rank, score and karma have followed by the time it returns, or else
@@ -29,4 +30,14 @@ export async function setApproved(caller: Caller, ref: ItemRef, approved: boolea
 export async function recountItem(ref: ItemRef): Promise<ItemTally> {
   unwrap(await postObject(ref.post).review(ref.item, { action: "recount" }));
   return readTally(ref);
+}
+
+/** Voids every vote that the account has cast or will cast, or undoes that. The votes follow in the background. */
+export async function setVoided(name: string, voided: boolean): Promise<void> {
+  const { id } = await accountNamed(name);
+  unwrap(await shardOfAccount(id).setVoided(id, voided));
+}
+
+export async function readTally(ref: ItemRef): Promise<ItemTally> {
+  return unwrap((await postObject(ref.post).tally(ref.item)) ?? noSuchItem(kindOf(ref)));
 }

@@ -3,9 +3,8 @@ import { formatRef, type ItemRef, THE_POST } from "../../domain/ids.ts";
 import { actorIn, maySeeRemoved } from "../../domain/permissions.ts";
 import { postObject, POSTS_AT_ONCE } from "../../durable-objects/post/client.ts";
 import { mapBounded } from "../../platform/concurrency.ts";
-import type { Caller } from "../caller.ts";
+import { type Caller, viewerOf } from "../caller.ts";
 import { chargeLookups } from "../lookups.ts";
-import { viewerOf } from "../viewer.ts";
 import { personaliser } from "../votes/own-votes.ts";
 import { authorIdOf } from "./read.ts";
 

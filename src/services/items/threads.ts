@@ -1,11 +1,11 @@
 import type { CommentView, Tree } from "../../domain/content.ts";
-import { unwrap, noSuchItem } from "../../domain/errors.ts";
+import { noSuchItem, Refusal, unwrap } from "../../domain/errors.ts";
 import type { CommentSort } from "../../domain/ranking.ts";
 import { threadScope } from "../../durable-objects/account-shard/recent-writes.ts";
-import { postObject } from "../../durable-objects/post/client.ts";
+import { openSocket, postObject } from "../../durable-objects/post/client.ts";
 import type { ThreadQuery } from "../../durable-objects/post/object.ts";
 import { openPlace } from "../../durable-objects/post/tree-cursors.ts";
-import type { Caller } from "../caller.ts";
+import { addressOf, type Caller } from "../caller.ts";
 import type { PageRequest } from "../paging.ts";
 import { Reader } from "../read-cache.ts";
 import { SharedPage, type Viewed } from "../shared-page.ts";
@@ -54,3 +54,13 @@ export const readTree = (
 
 export const readFlatThread = (caller: Caller, post: number, request: ThreadRequest): Promise<Viewed<FlatThread>> =>
   readThread(caller, post, "flat", request) as Promise<Viewed<FlatThread>>;
+
+/** The reply that completes a WebSocket handshake. It needs no account, since frames hold only what is public. */
+export async function followPost(caller: Caller, post: number): Promise<Response> {
+  const reply = await openSocket(post, addressOf(caller));
+  if (reply.status === 429) {
+    const message = "this post has all the live readers it can take, in all or from your address; poll instead";
+    throw new Refusal("rate_limited", message, { retryAfter: 30 });
+  }
+  return unwrap(reply.status === 101 ? reply : noSuchItem("post"));
+}

@@ -13,7 +13,7 @@ import { POST_SCHEMA_VERSION, POSTS_AT_ONCE, postMaintenance } from "../../durab
 import { communityOf } from "../../durable-objects/shared/communities.ts";
 import { chunks, mapBounded } from "../../platform/concurrency.ts";
 import { keyedHash } from "../../platform/hashes.ts";
-import { refuseWhileRestoring } from "./restoring.ts";
+import { refuseWhileRestoring } from "./restore.ts";
 
 // A live site cannot be read at one instant, so it is read in the order that facts travel: shards, then posts, then D1.
 // A write that was acknowledged before the export began is then in the outbox that was read, or in the post that was

@@ -2,12 +2,12 @@ import { databaseSchema, everyDatabase, loadDatabase, migrateTo, tablesWithRows 
 import { databaseCount } from "../../db/connect.ts";
 import { type Migration, OWNERS, type Page, type Plan, type Restoring } from "../../domain/backup.ts";
 import { ALL } from "../../domain/community.ts";
-import { Refusal } from "../../domain/errors.ts";
+import { Refusal, unavailable } from "../../domain/errors.ts";
 import type { Part } from "../../domain/repair.ts";
 import { SHARD_SCHEMA_VERSION, SHARDS_AT_ONCE, shardMaintenance } from "../../durable-objects/account-shard/client.ts";
 import { POST_SCHEMA_VERSION, POSTS_AT_ONCE, postMaintenance } from "../../durable-objects/post/client.ts";
 import { rankingObject, rankingMaintenance } from "../../durable-objects/ranking/client.ts";
-import { freshSiteState } from "../../durable-objects/shared/communities.ts";
+import { freshSiteState, siteState } from "../../durable-objects/shared/communities.ts";
 import { mapBounded } from "../../platform/concurrency.ts";
 
 // A restore is: begin, load each page, open, make the copies (a check that repairs), end. Every step can be repeated.
@@ -109,3 +109,11 @@ export async function markRestore(backup: string, remaining: Part[]): Promise<Re
 }
 
 export const endRestore = (backup: string): Promise<void> => rankingMaintenance(ALL).endRestore(backup);
+
+/** Keeps a name or an id from being taken before the backup has claimed it. */
+export async function refuseWhileRestoring(): Promise<void> {
+  const { restoring, isPartial } = await siteState();
+  if (isPartial) throw unavailable("the site-wide ranking");
+  if (restoring && !restoring.loaded)
+    throw new Refusal("unavailable", "the site is being restored from a backup", { retryAfter: 5 });
+}

@@ -1,22 +1,23 @@
 import type { Anchor } from "../../domain/anchors.ts";
 import { ALL } from "../../domain/community.ts";
-import type { Listing } from "../../domain/content.ts";
+import type { CardView, Listing, PostView } from "../../domain/content.ts";
 import { unwrap, noSuchItem } from "../../domain/errors.ts";
 import { type ItemRef, THE_POST, timeOf } from "../../domain/ids.ts";
 import { type FeedSort, inOrder, rising, type Window } from "../../domain/ranking.ts";
 import { SECOND, tickOf } from "../../domain/time.ts";
 import { ANY_FEED } from "../../durable-objects/account-shard/recent-writes.ts";
 import { rankingObject } from "../../durable-objects/ranking/client.ts";
+import { peekCached, putCached } from "../../platform/cache.ts";
 import type { Caller } from "../caller.ts";
 import { type Place, readOrder, roundOf } from "../feeds/order.ts";
 import type { FeedRequest } from "../feeds/pages.ts";
 import { readFeed, readFront } from "../feeds/read.ts";
+import { type Item, readPageOfItems } from "../items/read-many.ts";
 import { statusOf } from "../items/refs.ts";
 import { chargeLookups, limitingMisses } from "../lookups.ts";
 import { LIST_SIZES } from "../paging.ts";
 import { Reader } from "../read-cache.ts";
 import { bodyOf } from "../shared-page.ts";
-import { withFullText } from "./full-text.ts";
 import { readSlice, type Slice, type SliceRequest } from "./slice.ts";
 import { latestArrivals } from "./streams.ts";
 
@@ -108,4 +109,26 @@ export async function readAnchoredFeed(
   // A page shows the order at the start of this second, when the anchor itself may have stood lower.
   const others = posts.filter(({ post_id }) => Number(post_id) !== anchor?.post);
   return withFullText(caller, others, next_cursor === null ? null : { cursor: next_cursor });
+}
+
+/** Keyed by edit, so an entry is never stale. It is used only for a post that a feed has just shown as live. */
+const keyOf = ({ post_id, edited_at }: PostView): string => `body ${post_id} ${edited_at}`;
+
+const refOf = ({ post_id }: CardView): ItemRef => postRef(Number(post_id));
+
+/** A feed's cards hold the start of a long body. The rest comes from the post, for as many as fit in a reply. */
+async function withFullText(caller: Caller, cards: CardView[], next: Slice["next"]): Promise<Slice> {
+  const known = cards.map((card) => (card.body_truncated ? peekCached<string>(keyOf(card), Infinity) : card.body));
+  const unknown = cards.filter((_, i) => known[i] === undefined);
+  const { kept, used } = await readPageOfItems({ ...caller, token: null }, unknown.map(refOf), {
+    keep: ({ post }) => post,
+  });
+  for (const post of kept) if (post.body !== null) putCached(keyOf(post), post.body);
+  const read = new Map(kept.map((post) => [post.post_id, post]));
+  const fitting = used < unknown.length ? cards.slice(0, cards.indexOf(unknown[used] as CardView)) : cards;
+  const items = fitting.flatMap((card, i): Item | [] => {
+    const { body = null, edited_at, state } = read.get(card.post_id) ?? { ...card, body: known[i] };
+    return state === "live" ? { post: { ...card, body, edited_at }, comment: null } : [];
+  });
+  return { items, next: fitting === cards ? next : { after: refOf(fitting.at(-1) as CardView) } };
 }

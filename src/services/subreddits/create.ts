@@ -4,9 +4,7 @@ import { unwrap, Refusal } from "../../domain/errors.ts";
 import { authorize } from "../../domain/permissions.ts";
 import { TOO_MANY_SUBSCRIPTIONS } from "../../durable-objects/account-shard/create-account.ts";
 import { freshCommunity } from "../../durable-objects/shared/communities.ts";
-import { permit } from "../accounts/permit.ts";
-import type { Caller } from "../caller.ts";
-import { viewerOf } from "../viewer.ts";
+import { type Caller, permit, viewerOf } from "../caller.ts";
 import { runJobNow } from "../jobs.ts";
 import { type SubredditView, subredditView } from "./read.ts";
 

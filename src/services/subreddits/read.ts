@@ -2,16 +2,16 @@ import { subredditsBySize } from "../../db/subreddits.ts";
 import { type Community, nameKey, type Rule } from "../../domain/community.ts";
 import { isoTime } from "../../domain/content.ts";
 import { unwrap, asRefused, isRefused } from "../../domain/errors.ts";
+import { SECOND } from "../../domain/time.ts";
 import { settingsScope } from "../../durable-objects/account-shard/recent-writes.ts";
 import { RANKINGS_AT_ONCE } from "../../durable-objects/ranking/client.ts";
 import { communityOf, freshCommunity } from "../../durable-objects/shared/communities.ts";
-import { mapBounded } from "../../platform/concurrency.ts";
+import { mapBounded, withTimeout } from "../../platform/concurrency.ts";
 import { cursorFormat } from "../../platform/cursors.ts";
-import type { Caller } from "../caller.ts";
+import { type Caller, viewerOf } from "../caller.ts";
 import { chargeLookups, limitingMisses } from "../lookups.ts";
 import { pageOf, type PageRequest } from "../paging.ts";
-import { Reader } from "../read-cache.ts";
-import { viewerOf } from "../viewer.ts";
+import { readCached, Reader } from "../read-cache.ts";
 
 export interface SubredditSummary {
   subreddit_id: string;
@@ -80,4 +80,19 @@ export async function listSubreddits(
     format.seal("subreddits", { key: subscribers, id }),
   );
   return { subreddits: page.map(summaryOf), next_cursor };
+}
+
+const POPULAR = 8;
+
+/** The largest few. Feeds must load while D1 is down or slow, so then this is the last known list, or none. */
+export function popularSubreddits(): SubredditSummary[] | Promise<SubredditSummary[]> {
+  return readCached<SubredditSummary[]>({
+    key: "popular",
+    lifetime: 4 * SECOND,
+    load: (expired) =>
+      withTimeout(subredditsBySize(null, POPULAR), "the database", SECOND).then(
+        (rows) => rows.map(summaryOf),
+        () => expired ?? [],
+      ),
+  });
 }

@@ -3,9 +3,8 @@ import type { ItemRef } from "../../domain/ids.ts";
 import type { VoteValue } from "../../domain/vote.ts";
 import type { VoteRequest, VoteResult } from "../../durable-objects/account-shard/cast.ts";
 import { sendVote, shardOfToken } from "../../durable-objects/account-shard/client.ts";
-import { addressOf, type Caller, originOf, tokenOf } from "../caller.ts";
+import { addressOf, type Caller, originOf, tokenOf, viewerOf } from "../caller.ts";
 import { refOf } from "../items/refs.ts";
-import { viewerOf } from "../viewer.ts";
 
 export interface VoteInput {
   item_id: string;

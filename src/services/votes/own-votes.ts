@@ -6,8 +6,9 @@ import { SECOND } from "../../domain/time.ts";
 import type { VoteValue } from "../../domain/vote.ts";
 import type { Viewer } from "../../durable-objects/account-shard/viewer.ts";
 import { postObject, POSTS_AT_ONCE } from "../../durable-objects/post/client.ts";
+import { putCached } from "../../platform/cache.ts";
 import { withTimeout, mapBounded } from "../../platform/concurrency.ts";
-import { putCached, readCached, type Reader } from "../read-cache.ts";
+import { readCached, type Reader } from "../read-cache.ts";
 import type { SharedPage, Viewed } from "../shared-page.ts";
 
 type Rescore = (id: number, shared: number) => number;

@@ -2,7 +2,7 @@ import { createRoute, z } from "@hono/zod-openapi";
 import { MAX_SUBSCRIPTIONS } from "../../../domain/community.ts";
 import { provision } from "../../../services/accounts/create.ts";
 import { issueToken, revokeTokens } from "../../../services/accounts/sessions.ts";
-import { setVoided } from "../../../services/accounts/void.ts";
+import { setVoided } from "../../../services/integrity/decide.ts";
 import { ACCEPTED, DONE, ERRORS, json, jsonBody, OPERATOR, router } from "../../contract.ts";
 import { NameParam, SubredditName, Username } from "../../inputs.ts";
 import { NewAccount, Token } from "../../outputs.ts";

@@ -1,7 +1,6 @@
 import { createRoute, z } from "@hono/zod-openapi";
-import { recountItem } from "../../../services/integrity/decide.ts";
+import { readTally, recountItem } from "../../../services/integrity/decide.ts";
 import { refOf } from "../../../services/items/refs.ts";
-import { readTally } from "../../../services/votes/tally.ts";
 import { ERRORS, json, OPERATOR, router } from "../../contract.ts";
 import { IdParam } from "../../inputs.ts";
 
