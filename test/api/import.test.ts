@@ -130,15 +130,19 @@ test("a stand-in whose real parent is its own reply stays where it is", async ()
 });
 
 test("what was deleted or removed at the source is hidden here too", async () => {
-  const thread = await send([row("a", null, { state: "deleted" }), row("b", "a", { state: "removed" })], {
-    state: "removed",
-  });
+  const thread = await send(
+    [row("a", null, { state: "deleted" }), row("b", "a", { state: "removed" }), row("c", "b")],
+    {
+      state: "removed",
+    },
+  );
   expect(await shapeOf(thread)).toEqual([
     [
       [null, 0],
       [null, 1],
+      ["c", 2],
     ],
-    0,
+    1,
   ]);
   expect((await site.ok("GET", `/r/${name}`)).posts).toEqual([]);
 });

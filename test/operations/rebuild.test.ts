@@ -1,8 +1,8 @@
 import { expect, test } from "vitest";
-import { HOUR } from "../../src/domain/time.ts";
+import { HOUR, tickOf } from "../../src/domain/time.ts";
 import { rankingObject } from "../../src/durable-objects/ranking/client.ts";
 import { rebuildStep } from "../../src/services/repair/rebuild.ts";
-import { ago, sleep } from "../support/api.ts";
+import { ago } from "../support/api.ts";
 import { expectSoon } from "../support/expect-soon.ts";
 import { env, evictDurableObject, runInDurableObject } from "../support/runtime.ts";
 import { site } from "../support/site.ts";
@@ -22,7 +22,9 @@ async function finished(name) {
 const rebuild = (name) => start(name).then(() => finished(name));
 
 async function listings(name) {
-  await sleep(2100);
+  // Pages are cached, and their order is fixed, until the end of each second.
+  const tick = tickOf(Date.now());
+  await expectSoon(() => tickOf(Date.now())).toBeGreaterThan(tick);
   const sorts = ["hot", "new", "top&t=day", "top&t=all", "controversial&t=week"];
   return Promise.all(sorts.map((sort) => site.walk(`/r/${name}?limit=100&sort=${sort}`)));
 }

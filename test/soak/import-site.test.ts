@@ -72,8 +72,11 @@ test("later runs add comments to an earlier post, and fill in a missing parent",
 
 test("of two rows with one id the deletion wins, in either order", async () => {
   const twins = (post) => [commentRow("c1", post, null), commentRow("c1", post, null, { body: "[deleted]" })];
-  await dump([postRow("d1"), postRow("d2"), ...twins("d1"), ...twins("d2").reverse()]).run();
-  await expectSoon(async () => [await outline("d1"), await outline("d2")]).toEqual([[[null, []]], [[null, []]]]);
+  // A reply keeps the placeholder in view.
+  const replies = ["d1", "d2"].map((post) => commentRow("c2", post, "c1", { body: "Kept" }));
+  await dump([postRow("d1"), postRow("d2"), ...twins("d1"), ...twins("d2").reverse(), ...replies]).run();
+  const placeholder = [[null, [["Kept", []]]]];
+  await expectSoon(async () => [await outline("d1"), await outline("d2")]).toEqual([placeholder, placeholder]);
 });
 
 test("a row that the site refuses costs no other row", async () => {
