@@ -18,9 +18,9 @@ export function parseRateLimit(what: string, setting: string): RateLimit {
   return { what, burst: Number(burst), interval: period / Number(count) };
 }
 
-/** Takes one token and returns the bucket's new state. */
-export function spend(limit: RateLimit, fullAt: number, now: number): number | Refused {
-  const next = Math.max(fullAt, now) + limit.interval;
+/** Takes `cost` tokens, or a full bucket if that is less, and returns the bucket's new state. */
+export function spend(limit: RateLimit, fullAt: number, now: number, cost = 1): number | Refused {
+  const next = Math.max(fullAt, now) + limit.interval * Math.min(cost, limit.burst);
   const wait = next - now - limit.burst * limit.interval;
   if (wait < 1) return next;
   const retryAfter = Math.ceil(wait / SECOND);

@@ -3,7 +3,7 @@ import type { SubredditSettings } from "../domain/community.ts";
 import { unwrap, isUnavailable, noSuchSubreddit } from "../domain/errors.ts";
 import { type ItemRef, THE_POST } from "../domain/ids.ts";
 import { type Actor, actorIn, ANONYMOUS, authorize, OPERATOR } from "../domain/permissions.ts";
-import { feedScope, threadScope } from "../durable-objects/account-shard/recent-writes.ts";
+import { feedScope, threadScope } from "../domain/scopes.ts";
 import { communityOf, freshCommunity } from "../durable-objects/shared/communities.ts";
 import { withTimeout, LOOKUP_TIMEOUT_MS } from "../platform/concurrency.ts";
 import { type Caller, isOperator, permit, tokenOf, viewerOf } from "./caller.ts";

@@ -6,7 +6,7 @@ import { accountOfToken } from "../domain/ids.ts";
 import type { Origin } from "../domain/integrity/standing.ts";
 import type { AccountActor } from "../domain/permissions.ts";
 import { requestViewer, shardOfToken } from "../durable-objects/account-shard/client.ts";
-import type { ViewerRequest, Viewer } from "../durable-objects/account-shard/viewer.ts";
+import type { ViewerRequest, Viewer } from "../durable-objects/account-shard/messages.ts";
 import { env } from "../env.ts";
 import { digest, keyedHash } from "../platform/hashes.ts";
 import type { LimitName } from "../platform/settings.ts";

@@ -1,6 +1,6 @@
 // Read-your-writes on top of the isolate's cache: a reader who has just written to an entry's scope is given a new load.
-import type { ViewerRequest, Viewer } from "../durable-objects/account-shard/viewer.ts";
-import { EVERYTHING, wroteTo } from "../durable-objects/account-shard/recent-writes.ts";
+import type { ViewerRequest, Viewer } from "../durable-objects/account-shard/messages.ts";
+import { EVERYTHING, wroteTo } from "../domain/scopes.ts";
 import { type CacheQuery, getCached, reloadCached } from "../platform/cache.ts";
 import { type Caller, isOperator, viewerOf } from "./caller.ts";
 

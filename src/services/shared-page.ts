@@ -1,4 +1,4 @@
-import type { OwnVote } from "../durable-objects/account-shard/votes.ts";
+import type { OwnVote } from "../durable-objects/account-shard/messages.ts";
 import { digest } from "../platform/hashes.ts";
 
 // Quotes inside a JSON string are escaped, so users' text can never match these.

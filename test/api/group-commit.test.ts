@@ -1,5 +1,5 @@
 import { expect, onTestFinished, test, vi } from "vitest";
-import { GroupCommit } from "../../src/durable-objects/account-shard/group-commit.ts";
+import { GroupCommit } from "../../src/durable-objects/account-shard/writes/group-commit.ts";
 import { sleep } from "../support/api.ts";
 import { env } from "../support/runtime.ts";
 import { rowsIn, settle, settleFully, site, stopClock } from "../support/site.ts";

@@ -6,39 +6,37 @@ import { REGIONS, SHARDS_PER_REGION } from "../../platform/settings.ts";
 import { SharedCalls } from "../../platform/shared-calls.ts";
 import { type Client, clientOf } from "../shared/call.ts";
 import { maintenanceOf } from "../shared/maintenance.ts";
-import type { VoteRequest, VoteResult } from "./cast.ts";
-import type { ViewerRequest, Viewer } from "./viewer.ts";
-import type { AccountShard } from "./object.ts";
-import type { Submission, Submitted } from "./submit.ts";
-import type { ShardMaintenance } from "./maintenance.ts";
+import type * as Shard from "./messages.ts";
 import { SHARD_SCHEMA } from "./schema.ts";
 
 /** How many shards one request or alarm calls at a time. */
 export const SHARDS_AT_ONCE = 16;
 
-/** In milliseconds. A read goes on without its viewer rather than wait longer. */
+/** A read goes on without its viewer rather than wait longer. */
 const VIEWER_TIMEOUT_MS = 3000;
+
+type ShardClient = Client<Shard.ShardMethods>;
 
 const stubOf = (shard: number): unknown =>
   env.ACCOUNT_SHARD.getByName(`${shard}`, { locationHint: REGIONS[Math.floor(shard / SHARDS_PER_REGION)] });
 
-export function shardObject(shard: number): Client<AccountShard> {
-  return clientOf<AccountShard>("the account store", () => stubOf(shard), ["submit", "createAccounts"]);
+export function shardObject(shard: number): ShardClient {
+  return clientOf<Shard.ShardMethods>("the account store", () => stubOf(shard), ["submit", "createAccounts"]);
 }
 
-export const shardOfAccount = (id: number): Client<AccountShard> => shardObject(shardOf(id));
+export const shardOfAccount = (id: number): ShardClient => shardObject(shardOf(id));
 
 function shardNamedBy(token: string): number {
   const shard = shardOf(accountOfToken(token) ?? -1);
   return unwrap(shard >= 0 && shard < REGIONS.length * SHARDS_PER_REGION ? shard : BAD_TOKEN);
 }
 
-export const shardOfToken = (token: string): Client<AccountShard> => shardObject(shardNamedBy(token));
+export const shardOfToken = (token: string): ShardClient => shardObject(shardNamedBy(token));
 
 /** A call for one request, which concurrent requests to the same shard share. */
 function shared<Request extends { token: string }, Reply>(
   kind: "read" | "write",
-  send: (shard: Client<AccountShard>, requests: Request[]) => Promise<(Reply | Refused)[]>,
+  send: (shard: ShardClient, requests: Request[]) => Promise<(Reply | Refused)[]>,
 ): (request: Request) => Promise<Reply | Refused> {
   const perShard: SharedCalls<Request, Reply | Refused>[] = [];
   return (request) => {
@@ -49,13 +47,15 @@ function shared<Request extends { token: string }, Reply>(
   };
 }
 
-export const requestViewer = shared<ViewerRequest, Viewer>("read", (shard, requests) =>
+export const requestViewer = shared<Shard.ViewerRequest, Shard.Viewer>("read", (shard, requests) =>
   withTimeout(shard.getViewers(requests), "the account store", VIEWER_TIMEOUT_MS),
 );
-export const sendVote = shared<VoteRequest, VoteResult>("write", (shard, requests) => shard.cast(requests));
-export const sendSubmission = shared<Submission, Submitted>("write", (shard, submissions) => shard.submit(submissions));
+export const sendVote = shared<Shard.VoteRequest, Shard.VoteResult>("write", (shard, requests) => shard.cast(requests));
+export const sendSubmission = shared<Shard.Submission, Shard.Submitted>("write", (shard, submissions) =>
+  shard.submit(submissions),
+);
 
-export const shardMaintenance = (shard: number): Client<ShardMaintenance> =>
+export const shardMaintenance = (shard: number): Client<Shard.ShardMaintenanceMethods> =>
   maintenanceOf("the account store", () => stubOf(shard));
 
 export const SHARD_SCHEMA_VERSION = SHARD_SCHEMA.length;

@@ -1,26 +1,25 @@
 import { usernamesOf } from "../../db/accounts.ts";
-import { enqueueJobs } from "../../db/outbox.ts";
+import { checkJobs, enqueueJobs, outboxRow } from "../../db/outbox.ts";
 import { listPosts } from "../../db/posts.ts";
 import type { SubredditContext } from "../../domain/integrity/traffic-baseline.ts";
-import type { VoterSnapshot } from "../../domain/integrity/standing.ts";
 import type { PostMessage } from "../../domain/messages.ts";
-import { SECOND } from "../../domain/time.ts";
+import { HOUR, MINUTE, SECOND } from "../../domain/time.ts";
 import { withTimeout } from "../../platform/concurrency.ts";
 import { postObject } from "../post/client.ts";
 import { rankingObject } from "../ranking/client.ts";
 import { contextOf, communityOf, rememberCommunity, siteState } from "../shared/communities.ts";
 import { COPY_HANDLERS } from "../shared/copy-handlers.ts";
 import type { Handler, Handlers } from "../shared/dispatch.ts";
-import { withdraw } from "./create-account.ts";
+import { withdraw } from "./accounts/create.ts";
 import type { EventOf, ShardEvent } from "./events.ts";
 import type { ShardStore } from "./store.ts";
-import { rememberStatus } from "./targets.ts";
+import { rememberStatuses } from "./writes/targets.ts";
 
 const ITEMS_PER_STEP = 500;
 
 /** Null while the ranking is down. The post then uses what it was last told, so votes are not held up. */
 async function currentContext(subreddit: string): Promise<SubredditContext | null> {
-  const both = Promise.all([Promise.resolve(communityOf(subreddit)), Promise.resolve(siteState())]);
+  const both = Promise.all([communityOf(subreddit), siteState()]);
   const known = await withTimeout(both, subreddit, SECOND).catch(() => null);
   return known && contextOf(...known);
 }
@@ -31,14 +30,14 @@ function withoutDeletedAuthor(store: ShardStore, message: PostMessage): PostMess
   return { ...message, content: { ...message.content, authorId: null, authorName: null } } as PostMessage;
 }
 
-/** The shard carries what the post answers on to its copies, so that the post needs no alarm for a vote. */
+/** The shard passes the post's answer on to the post's copies, so that the post needs no alarm for a vote. */
 async function sendToPost(store: ShardStore, messages: PostMessage[]): Promise<ShardEvent[]> {
   const { post, subreddit } = messages[0] as PostMessage;
   const context = await currentContext(subreddit);
   const askedAt = Date.now();
   const sent = messages.map((message) => withoutDeletedAuthor(store, message));
   const { status, snapshot, karma, checks } = await postObject(post).receive(sent, context);
-  rememberStatus(post, status, askedAt);
+  rememberStatuses(post, { post: status, comments: [] }, askedAt);
   return [
     { kind: "snapshot", ...snapshot },
     ...(messages.some(({ kind }) => kind === "post") ? [{ kind: "list" as const, post, subreddit }] : []),
@@ -51,6 +50,20 @@ async function sendMemberCount(store: ShardStore, subreddit: string): Promise<vo
   const count = store.memberships.count(subreddit);
   const askedAt = Date.now();
   if (count) rememberCommunity(await rankingObject(subreddit).countMembers(store.number, count), askedAt);
+}
+
+/** A lockstep check can make hundreds of calls, so past a minute's worth they run one a second, within an hour. */
+function checkSender(store: ShardStore): (events: EventOf<"check">[]) => Promise<void> {
+  let busyUntil = 0;
+  return (events) => {
+    const now = Date.now();
+    const rows = checkJobs(events.map(({ check }) => check)).map((job) => {
+      if (job.checks[0]?.kind !== "lockstep") return outboxRow(job);
+      busyUntil = Math.min(Math.max(busyUntil, now) + job.checks.length * SECOND, now + HOUR);
+      return outboxRow(job, Math.max(0, busyUntil - MINUTE - now));
+    });
+    return enqueueJobs(rows, store.number);
+  };
 }
 
 function erase(store: ShardStore, { account }: EventOf<"erase">): ShardEvent[] {
@@ -67,10 +80,7 @@ function restate(store: ShardStore, { account, after }: EventOf<"restate">): Sha
   const votes = store.votes.after(account, after, ITEMS_PER_STEP);
   const last = votes.at(-1);
   if (!owner || !last) return [];
-  const messages = votes.map((held) => {
-    const change = { value: held.value, lastSeq: held.seq, voter: JSON.parse(held.voter) as VoterSnapshot };
-    return store.votes.record(owner, held, change, Date.now());
-  });
+  const messages = votes.map((held) => store.votes.record(owner, held, Date.now(), held));
   return [...messages, { kind: "restate", account, after: { post: last.post, item: last.item } }];
 }
 
@@ -105,10 +115,7 @@ export function shardHandlers(store: ShardStore): Handlers<ShardEvent> {
       key: ({ subreddit }) => subreddit,
       send: ([{ subreddit }]) => sendMemberCount(store, subreddit),
     },
-    check: {
-      to: () => "checks",
-      send: (events) => enqueueJobs(store.checks.schedule(events.map(({ check }) => check)), store.number),
-    },
+    check: { to: () => "checks", send: checkSender(store) },
     unclaimed: {
       to: () => "new accounts",
       async send(events) {

@@ -1,22 +1,23 @@
 import type { Page, TableCursor } from "../../domain/backup.ts";
 import { kindOf } from "../../domain/ids.ts";
-import type { VoterSnapshot } from "../../domain/integrity/standing.ts";
 import type { Authorship, Finding, LoggedVote, VerifyOptions, VoteKey, VotesCursor } from "../../domain/repair.ts";
 import { diff, FIRST_VOTES, pageSize } from "../../domain/repair.ts";
 import { dumpPage, finishLoading, loadPage } from "../shared/dump.ts";
 import { Maintenance } from "../shared/maintenance.ts";
+import type { ShardMaintenanceMethods, VotesPage } from "./messages.ts";
 import { SHARD_SCHEMA } from "./schema.ts";
 import type { ShardStore } from "./store.ts";
+import { messageOf } from "./accounts/votes.ts";
 
-/** So a write in the other tables is either in the outbox that is read, or at its post, which is read later still. */
+/** A backup reads the outbox last and the posts after that, so it finds each write in one or the other. */
 const READ_LAST = ["outbox", "facts"];
 const VOTES_PER_BLOCK = 100_000;
 const VOTES_PER_PAGE = 5000;
 const POSTS_PER_PAGE = 100;
 const END = Number.MAX_SAFE_INTEGER;
 
-/** A shard's sums come from its own rows, so it checks and recounts them itself, with nothing else running. */
-export class ShardMaintenance extends Maintenance<ShardStore> {
+/** A shard's totals come from its own rows, so it checks and recounts them itself, and no write can come between. */
+export class ShardMaintenance extends Maintenance<ShardStore> implements ShardMaintenanceMethods {
   dump(from: TableCursor | null): ReturnType<typeof dumpPage> {
     return dumpPage(this.store.sql, from, READ_LAST);
   }
@@ -82,16 +83,13 @@ export class ShardMaintenance extends Maintenance<ShardStore> {
       if (!account || account.deleted) return diff("account", `${id}`, account, {});
       const sums = { ...this.store.sql.first<object>(query, id) };
       const findings = diff("karma", `account ${id}`, account, sums);
-      if (repair && findings.length > 0) this.store.write(() => this.store.accounts.save(Object.assign(account, sums)));
+      if (repair && findings.length > 0) this.store.write(() => this.store.accounts.save(account, sums));
       return findings;
     });
   }
 
   /** Votes are stored by account. This takes a block of accounts in order of post, so that a post is asked once for many. */
-  votesByPost(
-    from: VotesCursor,
-    options: VerifyOptions,
-  ): { votes: (VoteKey & { seq: number })[]; next: VotesCursor | null } {
+  votesByPost(from: VotesCursor, options: VerifyOptions): VotesPage {
     const { sql } = this.store;
     if (!sql.exists) return { votes: [], next: null };
     const blockEnd = "SELECT account FROM votes WHERE account > ? ORDER BY account LIMIT 1 OFFSET ?";
@@ -119,10 +117,7 @@ export class ShardMaintenance extends Maintenance<ShardStore> {
     this.store.write((events) => {
       for (const { account, post, item } of keys) {
         const [owner, held] = [this.store.accounts.find(account), this.store.votes.find(account, { post, item })];
-        if (!owner || !held) continue;
-        const { seq, value, at, subreddit } = held;
-        const vote = { account, seq, value, at, voided: owner.voided, voter: JSON.parse(held.voter) as VoterSnapshot };
-        events.push({ kind: "vote", post, item, subreddit, vote });
+        if (owner && held) events.push(messageOf(owner, held));
       }
     });
   }
@@ -130,11 +125,9 @@ export class ShardMaintenance extends Maintenance<ShardStore> {
   /** Stores votes from the posts' logs, unless the account has voted again since. */
   restoreVotes(votes: LoggedVote[]): void {
     this.store.write(() => {
-      for (const { account, post, item, value, seq, at, subreddit, voter } of votes) {
-        if (!this.store.accounts.find(account) || (this.store.votes.find(account, { post, item })?.seq ?? 0) > seq)
-          continue;
-        const row = [account, post, item, value, seq, at, subreddit, voter];
-        this.store.sql.run("INSERT OR REPLACE INTO votes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", ...row);
+      for (const vote of votes) {
+        const isOutdated = (this.store.votes.find(vote.account, vote)?.seq ?? 0) > vote.seq;
+        if (!isOutdated && this.store.accounts.find(vote.account)) this.store.votes.put(vote.account, vote);
       }
     });
   }
@@ -146,9 +139,7 @@ export class ShardMaintenance extends Maintenance<ShardStore> {
         const author = this.store.accounts.find(account);
         if (author?.deleted) events.push({ kind: "forget", post, item, subreddit });
         if (!author || author.deleted) continue;
-        const statement =
-          "INSERT OR IGNORE INTO writings (account, is_comment, id, post, subreddit) VALUES (?, ?, ?, ?, ?)";
-        this.store.sql.run(statement, account, Math.sign(item), item || post, post, subreddit);
+        this.store.writings.add(account, { post, item }, subreddit);
         this.store.noteId(kindOf({ post, item }), item || post);
       }
     });

@@ -6,25 +6,24 @@ import { THE_POST } from "../../domain/ids.ts";
 import { SAMPLED_VOTES } from "../../domain/integrity/lockstep.ts";
 import type { KarmaUpdate } from "../../domain/messages.ts";
 import { type AccountActor, actorIn, authorize } from "../../domain/permissions.ts";
+import { settingsScope } from "../../domain/scopes.ts";
 import { MINUTE } from "../../domain/time.ts";
 import type { Env } from "../../env.ts";
 import type { LimitName } from "../../platform/settings.ts";
-import { type Account, type Profile, profileOf } from "./accounts.ts";
-import { type VoteRequest, type VoteResult, castVotes } from "./cast.ts";
-import { clearChallenge } from "./challenge.ts";
-import { beginAttempt, passAttempt } from "./credentials.ts";
-import { type AccountRequest, createAccount, type CreatedAccount, subscribe, withdraw } from "./create-account.ts";
-import { GroupCommit } from "./group-commit.ts";
-import { shardHandlers } from "./handlers.ts";
-import { type ViewerRequest, getViewer, type Viewer } from "./viewer.ts";
-import { ShardMaintenance } from "./maintenance.ts";
-import { STRANGER } from "./memberships.ts";
-import { settingsScope } from "./recent-writes.ts";
-import { ShardStore } from "./store.ts";
-import { type Submission, submit, type Submitted } from "./submit.ts";
+import { type Account, profileOf } from "./accounts/accounts.ts";
+import { CAST } from "./writes/cast.ts";
+import { createAccount, subscribe, withdraw } from "./accounts/create.ts";
 import type { ShardEvent } from "./events.ts";
+import { GroupCommit } from "./writes/group-commit.ts";
+import { shardHandlers } from "./handlers.ts";
+import { ShardMaintenance } from "./maintenance.ts";
+import { STRANGER } from "./accounts/memberships.ts";
+import type * as Shard from "./messages.ts";
+import { participate } from "./writes/participate.ts";
 import { purge } from "./purge.ts";
-import type { Written } from "./writings.ts";
+import { ShardStore } from "./store.ts";
+import { submit } from "./writes/submit.ts";
+import { getViewer } from "./reads/viewer.ts";
 
 /** Well past the time in which a sign-up claims its name or gives up. */
 const UNCLAIMED_AFTER = 5 * MINUTE;
@@ -35,42 +34,37 @@ const UNCLAIMED_AFTER = 5 * MINUTE;
  * A write is acknowledged once it is stored together with its outbox entry. The alarm relays the outbox at least once,
  * and every receiver ignores repeats. Passwords are hashed by the caller, since hashing would block the whole shard.
  */
-export class AccountShard extends DurableObject<Env> {
+export class AccountShard extends DurableObject<Env> implements Shard.ShardMethods {
   readonly #store = new ShardStore(this.ctx.storage, Number(this.ctx.id.name));
   readonly #handlers = shardHandlers(this.#store);
   readonly #commits = new GroupCommit(this.#store);
 
-  getViewers(requests: ViewerRequest[]): (Viewer | Refused)[] {
+  getViewers(requests: Shard.ViewerRequest[]): (Shard.Viewer | Refused)[] {
     const now = Date.now();
     return requests.map((request) => getViewer(this.#store, request, now));
   }
 
-  cast(requests: VoteRequest[]): Promise<(VoteResult | Refused)[]> {
-    return castVotes(this.#store, this.#commits, requests);
+  cast(requests: Shard.VoteRequest[]): Promise<(Shard.VoteResult | Refused)[]> {
+    return participate(this.#store, requests, CAST, (work) => this.#commits.write(requests.length, work));
   }
 
-  submit(submissions: Submission[]): Promise<(Submitted | Refused)[]> {
+  submit(submissions: Shard.Submission[]): Promise<(Shard.Submitted | Refused)[]> {
     return submit(this.#store, this.#handlers, submissions);
   }
 
-  /** Authenticates and limits a change that is made elsewhere, and lets its author skip the caches of `scopes`. */
-  permit(
-    token: string,
-    limit: LimitName,
-    scopes: string[],
-    { subreddit, cost }: { subreddit?: string; cost?: number } = {},
-  ): AccountActor | Refused {
+  permit(token: string, limit: LimitName, scopes: string[], options: Shard.ChangeOptions = {}): AccountActor | Refused {
+    const { subreddit, cost } = options;
     const store = this.#store;
     const account = store.accounts.authenticate(token);
     if (!account) return BAD_TOKEN;
     const banned = subreddit !== undefined && store.memberships.find(account.id, nameKey(subreddit)).banned;
     return store.write((_, now) => {
       store.recentWrites.note(account.id, scopes, now);
-      return store.accounts.charge(account, limit, now, cost) ?? actorIn(null, account.id, banned);
+      return store.limits.charge(limit, account, now, cost) ?? actorIn(null, account.id, banned);
     });
   }
 
-  createAccounts(requests: AccountRequest[], siteSince: number): CreatedAccount[] {
+  createAccounts(requests: Shard.AccountRequest[], siteSince: number): Shard.CreatedAccount[] {
     return this.#store.write((_, now) => {
       const created = requests.map((request) => createAccount(this.#store, request, siteSince, now));
       this.#store.outbox.add([{ kind: "unclaimed", accounts: created.map(({ id }) => id) }], now + UNCLAIMED_AFTER);
@@ -83,22 +77,20 @@ export class AccountShard extends DurableObject<Env> {
   }
 
   throttle(limit: LimitName, address: string, cost = 1): Refused | null {
-    return this.#store.write((_, now) => this.#store.throttles.charge(limit, address, now, cost));
+    return this.#store.write((_, now) => this.#store.limits.charge(limit, address, now, cost));
   }
 
-  /** Gives the hash to check a password against. */
   beginAttempt(id: number, address: string | null): { passwordHash: string | null } | Refused {
     return this.#onAccount(
       id,
-      ({ passwordHash }, now) => beginAttempt(this.#store, id, address, now) ?? { passwordHash },
+      ({ passwordHash }, now) => this.#store.limits.chargeLogin(id, address, now) ?? { passwordHash },
     );
   }
 
-  /** Null if the password has changed since `passwordHash` was checked. */
   logIn(id: number, address: string | null, passwordHash: string): string | Refused | null {
     return this.#onAccount(id, (account, now) => {
       if (account.passwordHash !== passwordHash) return null;
-      passAttempt(this.#store, id, address);
+      this.#store.limits.refundLogin(id, address);
       return this.#store.accounts.startSession(id, now);
     });
   }
@@ -108,7 +100,9 @@ export class AccountShard extends DurableObject<Env> {
   }
 
   passChallenge(token: string): Refused | void {
-    return this.#asAccount(token, "manageAccount", (account) => clearChallenge(this.#store, account));
+    return this.#asAccount(token, "manageAccount", (account) =>
+      this.#store.accounts.save(account, { buckets: { ...account.buckets, UNCHALLENGED_VOTES: 0 } }),
+    );
   }
 
   issueToken(id: number): string | Refused {
@@ -121,15 +115,15 @@ export class AccountShard extends DurableObject<Env> {
 
   setPassword(token: string, address: string | null, passwordHash: string): Refused | void {
     return this.#asAccount(token, "manageAccount", (account) => {
-      passAttempt(this.#store, account.id, address);
-      this.#store.accounts.save(Object.assign(account, { passwordHash }));
+      this.#store.limits.refundLogin(account.id, address);
+      this.#store.accounts.save(account, { passwordHash });
       this.#store.accounts.endSessions(account.id, token);
     });
   }
 
   deleteAccount(token: string): Refused | void {
     return this.#asAccount(token, "manageAccount", (account, events) => {
-      this.#store.accounts.save(Object.assign(account, { deleted: true, passwordHash: null }));
+      this.#store.accounts.save(account, { deleted: true, passwordHash: null });
       this.#store.accounts.endSessions(account.id, null);
       this.#store.memberships.leaveAll(account.id);
       events.push({ kind: "erase", account: account.id });
@@ -141,24 +135,24 @@ export class AccountShard extends DurableObject<Env> {
     if (!account) return noSuchItem("account");
     if (account.voided === voided) return;
     this.#store.write((events) => {
-      this.#store.accounts.save(Object.assign(account, { voided }));
+      this.#store.accounts.save(account, { voided });
       events.push({ kind: "restate", account: id, after: { post: 0, item: THE_POST } });
     });
   }
 
-  me(token: string): (Profile & { subscriptions: { subreddit: string; since: number }[] }) | Refused {
+  me(token: string): (Shard.Profile & { subscriptions: Shard.Subscription[] }) | Refused {
     const account = this.#store.accounts.authenticate(token);
     return account
       ? { ...profileOf(account), subscriptions: this.#store.memberships.subscriptions(account.id) }
       : BAD_TOKEN;
   }
 
-  profile(id: number): Profile | null {
+  profile(id: number): Shard.Profile | null {
     const account = this.#store.accounts.active(id);
     return account ? profileOf(account) : null;
   }
 
-  writings(id: number, kind: "post" | "comment", before: number, limit: number): Written[] | null {
+  writings(id: number, kind: "post" | "comment", before: number, limit: number): Shard.Written[] | null {
     return this.#store.accounts.active(id) ? this.#store.writings.before(id, kind, before, limit) : null;
   }
 
@@ -166,12 +160,12 @@ export class AccountShard extends DurableObject<Env> {
     const store = this.#store;
     const refused = this.#asAccount(token, "subscribe", (account, _, now) => {
       store.recentWrites.note(account.id, [settingsScope(subreddit)], now);
-      return store.accounts.charge(account, "CHANGES", now) ?? subscribe(store, account, subreddit, joins, now);
+      return store.limits.charge("CHANGES", account, now) ?? subscribe(store, account, subreddit, joins, now);
     });
     return refused ?? this.#showMembers(subreddit);
   }
 
-  /** It may come late or twice, so it yields to any membership row, such as the one that leaving writes. */
+  /** This may come late or twice, so it does nothing if there is a membership row, such as the one that leaving writes. */
   async joinFounder(id: number, subreddit: string): Promise<void> {
     this.#onAccount(id, (account, now) => {
       if (this.#store.memberships.find(id, subreddit) === STRANGER)

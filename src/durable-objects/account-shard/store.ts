@@ -3,15 +3,14 @@ import { mintId } from "../../domain/ids.ts";
 import { StoredValue } from "../shared/stored-value.ts";
 import { Outbox } from "../shared/outbox.ts";
 import { Sql } from "../shared/sql.ts";
-import { Accounts } from "./accounts.ts";
-import { CheckPacer } from "./check-pacer.ts";
+import { Accounts } from "./accounts/accounts.ts";
 import { canWait, type ShardEvent } from "./events.ts";
-import { Memberships } from "./memberships.ts";
-import { RecentWrites } from "./recent-writes.ts";
+import { Memberships } from "./accounts/memberships.ts";
+import { RecentWrites } from "./reads/recent-writes.ts";
 import { SHARD_SCHEMA } from "./schema.ts";
-import { Throttles } from "./throttles.ts";
-import { Votes } from "./votes.ts";
-import { Writings } from "./writings.ts";
+import { RateLimits } from "./accounts/rate-limits.ts";
+import { Votes } from "./accounts/votes.ts";
+import { Writings } from "./accounts/writings.ts";
 
 const MAX_BACKLOG = 200_000;
 /** Counts only what has failed, so that one broken post cannot fill the outbox and shut out the others. */
@@ -28,8 +27,7 @@ export class ShardStore {
   readonly memberships: Memberships;
   readonly votes: Votes;
   readonly writings: Writings;
-  readonly throttles: Throttles;
-  readonly checks = new CheckPacer();
+  readonly limits: RateLimits;
   readonly recentWrites: RecentWrites;
   readonly #lastIds: StoredValue<Record<Minted, number>>;
   #minted = false;
@@ -42,12 +40,12 @@ export class ShardStore {
     this.memberships = new Memberships(sql);
     this.votes = new Votes(sql);
     this.writings = new Writings(sql);
-    this.throttles = new Throttles(sql);
+    this.limits = new RateLimits(sql, this.accounts);
     this.recentWrites = new RecentWrites(sql);
     this.#lastIds = new StoredValue(sql, "last_ids", () => ({ account: 0, post: 0, comment: 0 }));
   }
 
-  /** A transaction. The tasks that `work` adds to `owed` commit with it, as one outbox entry. */
+  /** A transaction. The events that `work` adds commit with it, as one outbox entry. */
   write<Result>(work: (events: ShardEvent[], now: number) => Result): Result {
     return this.sql.transaction(() => {
       this.sql.create();
@@ -64,12 +62,11 @@ export class ShardStore {
 
   /** Call inside `write`. */
   mint(kind: Minted, now: number): number {
-    this.#minted = true;
-    const last = this.#lastIds.value;
-    return (last[kind] = mintId(last[kind], this.number, now));
+    this.noteId(kind, mintId(this.#lastIds.value[kind], this.number, now));
+    return this.#lastIds.value[kind];
   }
 
-  /** For an id that a backup brought, so that it is never minted again. Call inside `write`. */
+  /** Keeps an id, such as one from a backup, from being minted again. Call inside `write`. */
   noteId(kind: Minted, id: number): void {
     const last = this.#lastIds.value;
     this.#minted ||= id > last[kind];

@@ -5,7 +5,7 @@ import { unwrap, asRefused, isRefused, noSuchSubreddit, Refusal, unavailable } f
 import { shardOf } from "../../domain/ids.ts";
 import { MINUTE } from "../../domain/time.ts";
 import { shardObject, SHARDS_AT_ONCE } from "../../durable-objects/account-shard/client.ts";
-import type { AccountRequest, CreatedAccount } from "../../durable-objects/account-shard/create-account.ts";
+import type { AccountRequest, CreatedAccount } from "../../durable-objects/account-shard/messages.ts";
 import { noteAccount, siteState } from "../../durable-objects/shared/communities.ts";
 import { mapBounded } from "../../platform/concurrency.ts";
 import type { Caller } from "../caller.ts";

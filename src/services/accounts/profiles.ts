@@ -1,7 +1,7 @@
 import { nameKey } from "../../domain/community.ts";
 import { isoTime } from "../../domain/content.ts";
 import { unwrap } from "../../domain/errors.ts";
-import type { Profile } from "../../durable-objects/account-shard/accounts.ts";
+import type { Profile } from "../../durable-objects/account-shard/messages.ts";
 import { shardOfAccount, shardOfToken } from "../../durable-objects/account-shard/client.ts";
 import { RANKINGS_AT_ONCE } from "../../durable-objects/ranking/client.ts";
 import { communityOf } from "../../durable-objects/shared/communities.ts";

@@ -2,7 +2,7 @@ import { ALL } from "../../domain/community.ts";
 import type { Listing } from "../../domain/content.ts";
 import { FEED_SORTS, type Window, WINDOWS } from "../../domain/ranking.ts";
 import { tickOf } from "../../domain/time.ts";
-import { ANY_FEED, feedScope } from "../../durable-objects/account-shard/recent-writes.ts";
+import { ANY_FEED, feedScope } from "../../domain/scopes.ts";
 import { badCursor, cursorFormat } from "../../platform/cursors.ts";
 import { pageOf, type PageRequest } from "../paging.ts";
 import type { Query, Wrote } from "../read-cache.ts";

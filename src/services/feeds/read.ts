@@ -1,7 +1,7 @@
 import { ALL, nameKey } from "../../domain/community.ts";
 import type { Listing } from "../../domain/content.ts";
-import type { Viewer } from "../../durable-objects/account-shard/viewer.ts";
-import { ANY_FEED } from "../../durable-objects/account-shard/recent-writes.ts";
+import type { Viewer } from "../../durable-objects/account-shard/messages.ts";
+import { ANY_FEED } from "../../domain/scopes.ts";
 import { peekCached, putCached } from "../../platform/cache.ts";
 import { digest } from "../../platform/hashes.ts";
 import type { Caller } from "../caller.ts";

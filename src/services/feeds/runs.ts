@@ -1,7 +1,7 @@
 import { ALL } from "../../domain/community.ts";
 import type { Run } from "../../domain/merge.ts";
 import { SUBREDDIT_NAME } from "../../domain/text.ts";
-import { ANY_FEED } from "../../durable-objects/account-shard/recent-writes.ts";
+import { ANY_FEED } from "../../domain/scopes.ts";
 import { rankingObject } from "../../durable-objects/ranking/client.ts";
 import { communityOf } from "../../durable-objects/shared/communities.ts";
 import type { SliceEntry, SliceQuery } from "../../durable-objects/ranking/slices.ts";

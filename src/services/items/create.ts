@@ -10,7 +10,7 @@ import { unwrap, asRefused, isRefused, Refusal, type Refused, unavailable } from
 import { type ItemRef, parseRef, THE_POST } from "../../domain/ids.ts";
 import { DAY } from "../../domain/time.ts";
 import { sendSubmission } from "../../durable-objects/account-shard/client.ts";
-import type { Draft, Submitted } from "../../durable-objects/account-shard/submit.ts";
+import type { Draft, Submitted } from "../../durable-objects/account-shard/messages.ts";
 import { digest } from "../../platform/hashes.ts";
 import { type Caller, originOf, tokenOf } from "../caller.ts";
 import { readComment, readPost } from "./read.ts";

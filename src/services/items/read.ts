@@ -2,7 +2,7 @@ import type { CommentView, PostView } from "../../domain/content.ts";
 import { unwrap, noSuchItem } from "../../domain/errors.ts";
 import { formatRef, type ItemRef, kindOf, THE_POST } from "../../domain/ids.ts";
 import { maySeeRemoved } from "../../domain/permissions.ts";
-import { threadScope } from "../../durable-objects/account-shard/recent-writes.ts";
+import { threadScope } from "../../domain/scopes.ts";
 import { postObject } from "../../durable-objects/post/client.ts";
 import { readerIn } from "../access.ts";
 import { type Caller, isOperator } from "../caller.ts";

@@ -1,7 +1,7 @@
 import type { CommentView, Tree } from "../../domain/content.ts";
 import { noSuchItem, Refusal, unwrap } from "../../domain/errors.ts";
 import type { CommentSort } from "../../domain/ranking.ts";
-import { threadScope } from "../../durable-objects/account-shard/recent-writes.ts";
+import { threadScope } from "../../domain/scopes.ts";
 import { openSocket, postObject } from "../../durable-objects/post/client.ts";
 import type { ThreadQuery } from "../../durable-objects/post/object.ts";
 import { openPlace } from "../../durable-objects/post/tree-cursors.ts";

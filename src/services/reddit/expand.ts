@@ -1,6 +1,6 @@
 import type { PostView } from "../../domain/content.ts";
 import { unwrap, noSuchItem } from "../../domain/errors.ts";
-import { threadScope } from "../../durable-objects/account-shard/recent-writes.ts";
+import { threadScope } from "../../domain/scopes.ts";
 import { postObject } from "../../durable-objects/post/client.ts";
 import type { ExpandQuery, Expansion } from "../../durable-objects/post/expand.ts";
 import { digest } from "../../platform/hashes.ts";

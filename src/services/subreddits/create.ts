@@ -2,7 +2,7 @@ import { findSubreddits, insertSubreddit } from "../../db/subreddits.ts";
 import { ALL, MAX_SUBSCRIPTIONS, nameKey } from "../../domain/community.ts";
 import { unwrap, Refusal } from "../../domain/errors.ts";
 import { authorize } from "../../domain/permissions.ts";
-import { TOO_MANY_SUBSCRIPTIONS } from "../../durable-objects/account-shard/create-account.ts";
+import { TOO_MANY_SUBSCRIPTIONS } from "../../durable-objects/account-shard/messages.ts";
 import { freshCommunity } from "../../durable-objects/shared/communities.ts";
 import { type Caller, permit, viewerOf } from "../caller.ts";
 import { runJobNow } from "../jobs.ts";

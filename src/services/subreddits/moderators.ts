@@ -3,7 +3,7 @@ import { addModerator, isBeingDeleted, readBan, removeModerator } from "../../db
 import { unwrap, Refusal } from "../../domain/errors.ts";
 import { authorize, seniorityOf } from "../../domain/permissions.ts";
 import { shardOfAccount } from "../../durable-objects/account-shard/client.ts";
-import { settingsScope } from "../../durable-objects/account-shard/recent-writes.ts";
+import { settingsScope } from "../../domain/scopes.ts";
 import { type Moderating, requireModerator } from "../access.ts";
 import { accountNamed, noSuchUser } from "../accounts/find.ts";
 import type { Caller } from "../caller.ts";

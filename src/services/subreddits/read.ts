@@ -3,7 +3,7 @@ import { type Community, nameKey, type Rule } from "../../domain/community.ts";
 import { isoTime } from "../../domain/content.ts";
 import { unwrap, asRefused, isRefused } from "../../domain/errors.ts";
 import { SECOND } from "../../domain/time.ts";
-import { settingsScope } from "../../durable-objects/account-shard/recent-writes.ts";
+import { settingsScope } from "../../domain/scopes.ts";
 import { RANKINGS_AT_ONCE } from "../../durable-objects/ranking/client.ts";
 import { communityOf, freshCommunity } from "../../durable-objects/shared/communities.ts";
 import { mapBounded, withTimeout } from "../../platform/concurrency.ts";

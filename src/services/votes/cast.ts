@@ -1,7 +1,7 @@
 import { unwrap, asRefused, BAD_TOKEN, isRefused, type Refused } from "../../domain/errors.ts";
 import type { ItemRef } from "../../domain/ids.ts";
 import type { VoteValue } from "../../domain/vote.ts";
-import type { VoteRequest, VoteResult } from "../../durable-objects/account-shard/cast.ts";
+import type { VoteRequest, VoteResult } from "../../durable-objects/account-shard/messages.ts";
 import { sendVote, shardOfToken } from "../../durable-objects/account-shard/client.ts";
 import { addressOf, type Caller, originOf, tokenOf, viewerOf } from "../caller.ts";
 import { refOf } from "../items/refs.ts";

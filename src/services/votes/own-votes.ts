@@ -4,7 +4,7 @@
 import type { ItemRef } from "../../domain/ids.ts";
 import { SECOND } from "../../domain/time.ts";
 import type { VoteValue } from "../../domain/vote.ts";
-import type { Viewer } from "../../durable-objects/account-shard/viewer.ts";
+import type { Viewer } from "../../durable-objects/account-shard/messages.ts";
 import { postObject, POSTS_AT_ONCE } from "../../durable-objects/post/client.ts";
 import { putCached } from "../../platform/cache.ts";
 import { withTimeout, mapBounded } from "../../platform/concurrency.ts";

@@ -1,5 +1,6 @@
-import type { MemberCount } from "../ranking/store.ts";
-import type { Sql } from "../shared/sql.ts";
+import type { MemberCount } from "../../ranking/store.ts";
+import type { Sql } from "../../shared/sql.ts";
+import type { Subscription } from "../messages.ts";
 
 /** An account's relation to one subreddit, whether or not it has joined. */
 export interface Membership {
@@ -51,18 +52,9 @@ export class Memberships {
   /** The transaction must end with `saveCounts`. */
   change(account: number, subreddit: string, before: Membership, changes: Partial<Membership>): void {
     const after = { ...before, ...changes };
-    this.#sql.run(
-      "INSERT OR REPLACE INTO memberships VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-      account,
-      subreddit,
-      after.since,
-      Number(after.vouched),
-      Number(after.regular),
-      after.days,
-      after.lastDay,
-      Number(after.banned),
-      after.banVersion,
-    );
+    const { since, vouched, regular, days, lastDay, banned, banVersion } = after;
+    const row = [account, subreddit, since, +vouched, +regular, days, lastDay, +banned, banVersion];
+    this.#sql.run("INSERT OR REPLACE INTO memberships VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", ...row);
     const subscribers = Number(after.since !== null) - Number(before.since !== null);
     const regulars = Number(after.regular) - Number(before.regular);
     if (subscribers === 0 && regulars === 0) return;
@@ -94,7 +86,7 @@ export class Memberships {
   }
 
   /** In order of name. */
-  subscriptions(account: number): { subreddit: string; since: number }[] {
+  subscriptions(account: number): Subscription[] {
     return this.#sql.all("SELECT subreddit, since FROM memberships WHERE account = ? AND since IS NOT NULL", account);
   }
 

@@ -1,26 +1,11 @@
-import { MAX_SUBSCRIPTIONS } from "../../domain/community.ts";
-import { refuse, type Refused } from "../../domain/errors.ts";
-import { isRegular } from "../../domain/integrity/standing.ts";
+import { MAX_SUBSCRIPTIONS } from "../../../domain/community.ts";
+import type { Refused } from "../../../domain/errors.ts";
+import { isRegular } from "../../../domain/integrity/standing.ts";
 import type { Account } from "./accounts.ts";
 import { STRANGER } from "./memberships.ts";
-import { voterProfileOf } from "./standing.ts";
-import type { ShardStore } from "./store.ts";
-
-export interface AccountRequest {
-  username: string;
-  passwordHash: string | null;
-  createdAt: number;
-  karma: number;
-  verified: boolean;
-  /** Memberships that the operator vouches for. */
-  subscriptions: { subreddit: string; since: number }[];
-}
-
-export interface CreatedAccount {
-  id: number;
-  username: string;
-  token: string;
-}
+import { type AccountRequest, type CreatedAccount, TOO_MANY_SUBSCRIPTIONS } from "../messages.ts";
+import { voterProfileOf } from "../writes/standing.ts";
+import type { ShardStore } from "../store.ts";
 
 /** Call inside `write`. Nobody can use the account until its name is claimed and its token handed out. */
 export function createAccount(
@@ -78,12 +63,6 @@ export function subscribe(
   if (joins === (membership.since !== null) && membership !== STRANGER) return null;
   if (joins && store.memberships.subscriptions(account.id).length >= MAX_SUBSCRIPTIONS) return TOO_MANY_SUBSCRIPTIONS;
   store.memberships.change(account.id, subreddit, membership, { since: joins ? now : null, vouched: false });
-  account.subscriptionsVersion++;
-  store.accounts.save(account);
+  store.accounts.save(account, { subscriptionsVersion: account.subscriptionsVersion + 1 });
   return null;
 }
-
-export const TOO_MANY_SUBSCRIPTIONS = refuse(
-  "too_many",
-  `an account can subscribe to at most ${MAX_SUBSCRIPTIONS} subreddits`,
-);

@@ -1,18 +1,17 @@
-import { type Community, nameKey } from "../../domain/community.ts";
 import {
   isRegular,
   type Origin,
-  type Place,
-  type VoterSnapshot,
   snapshotVoter,
   type VoterProfile,
-} from "../../domain/integrity/standing.ts";
-import { dayOf } from "../../domain/time.ts";
-import { type Account, karmaOf } from "./accounts.ts";
-import type { Membership } from "./memberships.ts";
-import type { ShardStore } from "./store.ts";
+  type VoterSnapshot,
+} from "../../../domain/integrity/standing.ts";
+import { dayOf } from "../../../domain/time.ts";
+import { type Account, karmaOf } from "../accounts/accounts.ts";
+import type { Membership } from "../accounts/memberships.ts";
+import type { Participant } from "./participate.ts";
+import type { ShardStore } from "../store.ts";
 
-// Standing asks about no more earlier days than these, so counting stops there, and its writes with it.
+// No rule asks for more days than these, so counting stops there, which saves a row a day.
 const VOTING_DAYS = 2;
 const DAYS_HERE = 5;
 
@@ -32,28 +31,20 @@ export function voterProfileOf(account: Account, membership: Membership, now: nu
   };
 }
 
-export interface Participation {
-  account: Account;
-  membership: Membership;
-  community: Community;
-  siteSince: number | null;
-  origin: Origin;
-}
-
-/** Stamps a new vote with the account's standing, then counts today as a day on which it took part. */
-export function takePart(store: ShardStore, participation: Participation, now: number): VoterSnapshot {
-  const { account, membership, community, siteSince, origin } = participation;
-  const place: Place = { siteSince: siteSince ?? now, regulars: community.regulars };
+/** Snapshots the account's standing for a new vote, then counts today as a day on which it took part. */
+export function takePart(store: ShardStore, participant: Participant, origin: Origin): VoterSnapshot {
+  const { account, membership, target, subreddit, siteSince, now } = participant;
+  const place = { siteSince, regulars: target.community.regulars };
   const voter = voterProfileOf(account, membership, now);
   const today = dayOf(now);
   if (account.lastVotingDay !== today && account.votingDays < VOTING_DAYS) {
-    store.accounts.save(Object.assign(account, { votingDays: account.votingDays + 1, lastVotingDay: today }));
+    store.accounts.save(account, { votingDays: account.votingDays + 1, lastVotingDay: today });
   }
   const regular = isRegular(voter, place, now);
   const isNewDay = membership.lastDay !== today && membership.days < DAYS_HERE;
   if (isNewDay || regular !== membership.regular) {
     const days = isNewDay && { days: membership.days + 1, lastDay: today };
-    store.memberships.change(account.id, nameKey(community.name), membership, { regular, ...days });
+    store.memberships.change(account.id, subreddit, membership, { regular, ...days });
   }
   return snapshotVoter(voter, origin, place, now);
 }

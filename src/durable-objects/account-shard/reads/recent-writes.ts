@@ -1,8 +1,8 @@
 import { LRUCache } from "lru-cache";
-import { nameKey } from "../../domain/community.ts";
-import { SECOND } from "../../domain/time.ts";
-import { StoredValue } from "../shared/stored-value.ts";
-import type { Sql } from "../shared/sql.ts";
+import { EVERYTHING } from "../../../domain/scopes.ts";
+import { SECOND } from "../../../domain/time.ts";
+import { StoredValue } from "../../shared/stored-value.ts";
+import type { Sql } from "../../shared/sql.ts";
 
 /** Longer than any cache that could hide a write. */
 const RECENT = 4 * SECOND;
@@ -10,23 +10,10 @@ const RECENT = 4 * SECOND;
 const DELIVERY = 4 * SECOND;
 /** How long a delivered vote can still be missing from a cached score. */
 const CACHED = 2 * SECOND;
-export const EVERYTHING = "*";
-export const ANY_FEED = "feed:";
-export const ANY_THREAD = "post:";
-
-export const threadScope = (post: number): string => `${ANY_THREAD}${post}`;
-export const feedScope = (subreddit: string): string => `${ANY_FEED}${nameKey(subreddit)}`;
-export const settingsScope = (subreddit: string): string => `settings:${nameKey(subreddit)}`;
-
-/** Whether the viewer must be given a read that skips the cache. */
-export const wroteTo = (recent: string[], scope: string): boolean =>
-  recent.some(
-    (written) => written === EVERYTHING || (scope.endsWith(":") ? written.startsWith(scope) : written === scope),
-  );
 
 /**
  * What each account changed in the last seconds. It lives in memory, and only the time until which any of it matters is
- * stored. So a shard that wakes from sleep has forgotten nothing, and one that crashed among writes assumes the worst.
+ * stored. A shard that restarts before that time says that everything was written; one that wakes from sleep need not.
  */
 export class RecentWrites {
   readonly #mattersUntil: StoredValue<number>;

@@ -1,17 +1,11 @@
-import { type ItemRef, THE_POST } from "../../domain/ids.ts";
-import type { KarmaUpdate } from "../../domain/messages.ts";
-import type { Sql } from "../shared/sql.ts";
-
-export interface Written extends ItemRef {
-  /** The post's id or the comment's item: its place in time. */
-  id: number;
-  subreddit: string;
-  karma: number;
-}
+import { type ItemRef, THE_POST } from "../../../domain/ids.ts";
+import type { KarmaUpdate } from "../../../domain/messages.ts";
+import type { Sql } from "../../shared/sql.ts";
+import type { Written } from "../messages.ts";
 
 const keyOf = ({ post, item }: ItemRef): [isComment: number, id: number] => (item === THE_POST ? [0, post] : [1, item]);
 
-/** What each account wrote, and the karma it earned. There is no text here, so a deletion has nothing to chase. */
+/** What each account wrote, and the karma it earned. There is no text here, so deleting an item changes nothing here. */
 export class Writings {
   readonly #sql: Sql;
 
@@ -20,7 +14,8 @@ export class Writings {
   }
 
   add(account: number, ref: ItemRef, subreddit: string): void {
-    const statement = "INSERT INTO writings (account, is_comment, id, post, subreddit) VALUES (?, ?, ?, ?, ?)";
+    const statement =
+      "INSERT OR IGNORE INTO writings (account, is_comment, id, post, subreddit) VALUES (?, ?, ?, ?, ?)";
     this.#sql.run(statement, account, ...keyOf(ref), ref.post, subreddit);
   }
 

@@ -1,8 +1,8 @@
-import { SECOND } from "../../domain/time.ts";
-import type { ShardStore } from "./store.ts";
-import type { ShardEvent } from "./events.ts";
+import { SECOND } from "../../../domain/time.ts";
+import type { ShardStore } from "../store.ts";
+import type { ShardEvent } from "../events.ts";
 
-/** How long a call waits for company, in milliseconds. */
+/** How long a call waits for others, in milliseconds. */
 const WINDOW = 15;
 /** A call with this many votes already spreads the cost of its outbox entry. */
 const ENOUGH = 8;
@@ -12,7 +12,7 @@ type Work = (events: ShardEvent[], now: number) => void;
 
 /**
  * Lets small calls from different isolates share one transaction and one outbox entry, which would otherwise be half of
- * the rows that a vote writes. A call waits only while waiting pays: after one has waited alone, none does for a while.
+ * the rows that a vote writes. If a call waits and no other joins it, calls stop waiting for a few seconds.
  */
 export class GroupCommit {
   readonly #store: ShardStore;

@@ -1,16 +1,11 @@
 import { LRUCache } from "lru-cache";
-import { isRefused, type Refused } from "../../domain/errors.ts";
-import { accountOfToken } from "../../domain/ids.ts";
-import { spend } from "../../domain/rate-limit.ts";
-import { SECOND } from "../../domain/time.ts";
-import { digest } from "../../platform/hashes.ts";
-import type { LimitName } from "../../platform/settings.ts";
-import type { Sql } from "../shared/sql.ts";
-import { limitFor } from "./throttles.ts";
+import { accountOfToken } from "../../../domain/ids.ts";
+import { digest } from "../../../platform/hashes.ts";
+import type { LimitName } from "../../../platform/settings.ts";
+import type { Sql } from "../../shared/sql.ts";
+import type { Profile } from "../messages.ts";
 
 const MAX_SESSIONS = 100;
-/** An idle object loses its memory after this long, so a bucket that refills sooner need not be stored. */
-const HIBERNATION = 10 * SECOND;
 
 export interface Account {
   id: number;
@@ -30,14 +25,11 @@ export interface Account {
   subscriptionsVersion: number;
   voided: boolean;
   deleted: boolean;
+  /** When each of its rate limits is full again. */
   buckets: Partial<Record<LimitName, number>>;
 }
 
 export const karmaOf = (account: Account): number => account.baseKarma + account.postKarma + account.commentKarma;
-
-export interface Profile extends Pick<Account, "id" | "username" | "createdAt" | "postKarma" | "commentKarma"> {
-  karma: number;
-}
 
 export function profileOf(account: Account): Profile {
   const { id, username, createdAt, postKarma, commentKarma } = account;
@@ -65,7 +57,8 @@ export class Accounts {
     return account?.deleted ? undefined : account;
   }
 
-  save(account: Account): void {
+  save(account: Account, changes: Partial<Account> = {}): void {
+    Object.assign(account, changes);
     this.#sql.run("INSERT OR REPLACE INTO accounts VALUES (?, ?)", account.id, JSON.stringify(account));
   }
 
@@ -106,14 +99,6 @@ export class Accounts {
   endSessions(id: number, except: string | null): void {
     this.#sql.run("DELETE FROM sessions WHERE account = ? AND hash IS NOT ?", id, except && digest(except));
     this.#forgetToken(id);
-  }
-
-  charge(account: Account, limit: LimitName, now: number, cost = 1): Refused | null {
-    const fullAt = spend(limitFor(limit, cost), account.buckets[limit] ?? 0, now);
-    if (isRefused(fullAt)) return fullAt;
-    account.buckets[limit] = fullAt;
-    if (fullAt - now > HIBERNATION) this.save(account);
-    return null;
   }
 
   #forgetToken(id: number): void {

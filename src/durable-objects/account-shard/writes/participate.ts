@@ -1,0 +1,62 @@
+import { nameKey } from "../../../domain/community.ts";
+import { BAD_TOKEN, isRefused, type Refused } from "../../../domain/errors.ts";
+import type { ItemRef } from "../../../domain/ids.ts";
+import { type AccountActor, actorIn } from "../../../domain/permissions.ts";
+import { siteState } from "../../shared/communities.ts";
+import type { Account } from "../accounts/accounts.ts";
+import type { ShardEvent } from "../events.ts";
+import type { Membership } from "../accounts/memberships.ts";
+import type { ShardStore } from "../store.ts";
+import { findTargets, type Target } from "./targets.ts";
+
+/** An account that is about to vote, post or comment in a subreddit, inside a transaction. */
+export interface Participant {
+  account: Account;
+  membership: Membership;
+  actor: AccountActor;
+  target: Target;
+  /** The subreddit's key. */
+  subreddit: string;
+  siteSince: number;
+  events: ShardEvent[];
+  now: number;
+}
+
+export interface Steps<Request, Reply> {
+  /** Answers what it can before any other object is called, so that a refused client costs nothing more. */
+  admit(store: ShardStore, request: Request, account: Account, now: number): Reply | Refused | null;
+  /** An item, or the name of a subreddit. */
+  targetOf: (request: Request) => ItemRef | string;
+  write(store: ShardStore, request: Request, participant: Participant): Reply | Refused;
+}
+
+/** Admits a batch of requests, looks up their targets, and writes them in the one transaction that `commit` runs. */
+export async function participate<Request extends { token: string }, Reply>(
+  store: ShardStore,
+  requests: Request[],
+  steps: Steps<Request, Reply>,
+  commit: <Result>(work: (events: ShardEvent[], now: number) => Result) => Result | Promise<Result>,
+): Promise<(Reply | Refused)[]> {
+  const admittedAt = Date.now();
+  const answers = requests.map((request) => {
+    const account = store.accounts.authenticate(request.token);
+    return account ? steps.admit(store, request, account, admittedAt) : BAD_TOKEN;
+  });
+  const admitted = requests.filter((_, i) => answers[i] === null);
+  if (admitted.length === 0) return answers as (Reply | Refused)[];
+  const [targets, site] = await Promise.all([findTargets(admitted.map(steps.targetOf)), siteState()]);
+
+  const write = (request: Request, events: ShardEvent[], now: number): Reply | Refused => {
+    // The session may have ended during the lookup.
+    const account = store.accounts.authenticate(request.token);
+    if (!account) return BAD_TOKEN;
+    const target = targets(steps.targetOf(request));
+    if (isRefused(target)) return target;
+    const subreddit = nameKey(target.community.name);
+    const membership = store.memberships.find(account.id, subreddit);
+    const actor = actorIn(target.community, account.id, membership.banned);
+    const siteSince = site.since ?? now;
+    return steps.write(store, request, { account, membership, actor, target, subreddit, siteSince, events, now });
+  };
+  return commit((events, now) => requests.map((request, i) => answers[i] ?? write(request, events, now)));
+}

@@ -1,0 +1,112 @@
+import type { Writing } from "../../../domain/content.ts";
+import { refuse, type Refused } from "../../../domain/errors.ts";
+import { type ItemRef, THE_POST, timeOf } from "../../../domain/ids.ts";
+import type { PostMessage } from "../../../domain/messages.ts";
+import { authorize } from "../../../domain/permissions.ts";
+import { feedScope, threadScope } from "../../../domain/scopes.ts";
+import type { Handlers } from "../../shared/dispatch.ts";
+import type { Account } from "../accounts/accounts.ts";
+import type { ShardEvent } from "../events.ts";
+import type { Draft, Submission, Submitted } from "../messages.ts";
+import { type Participant, participate, type Steps } from "./participate.ts";
+import { takePart } from "./standing.ts";
+import type { ShardStore } from "../store.ts";
+
+/** What an earlier request with the same idempotency key created, or null if there was none. */
+function repeatOf(
+  store: ShardStore,
+  { idempotency }: Submission,
+  account: Account,
+  now: number,
+): Submitted | Refused | null {
+  const query = "SELECT post, item, fingerprint FROM idempotency_keys WHERE account = ? AND key = ? AND expires > ?";
+  const first =
+    idempotency && store.sql.first<ItemRef & { fingerprint: string }>(query, account.id, idempotency.key, now);
+  if (!first) return null;
+  if (first.fingerprint === idempotency.fingerprint) return { post: first.post, item: first.item, content: null };
+  return refuse("conflict", "this Idempotency-Key was used for a different request", { field: "Idempotency-Key" });
+}
+
+function compose(store: ShardStore, draft: Draft, { account, target, now }: Participant): Submitted {
+  const id = store.mint(draft.type, now);
+  const writing: Writing = {
+    authorId: account.id,
+    authorName: account.username,
+    body: draft.body,
+    // Feeds take a post's age from its id.
+    createdAt: draft.type === "post" ? timeOf(id) : now,
+    editedAt: null,
+    state: "live",
+    locked: false,
+  };
+  if (draft.type === "post") {
+    const { title, kind, url } = draft;
+    return {
+      post: id,
+      item: THE_POST,
+      content: { ...writing, id, subreddit: target.community.name, title, kind, url },
+    };
+  }
+  const depth = "post" in target && target.comment ? target.comment.depth + 1 : 0;
+  return { post: draft.parent.post, item: id, content: { ...writing, item: id, parent: draft.parent.item, depth } };
+}
+
+const SUBMIT: Steps<Submission, Submitted> = {
+  admit(store, submission, account, now) {
+    const { draft } = submission;
+    return (
+      repeatOf(store, submission, account, now) ??
+      store.refuseBacklog(draft.type === "post" ? null : draft.parent.post) ??
+      store.limits.charge(draft.type === "post" ? "POSTS" : "COMMENTS", account, now)
+    );
+  },
+
+  targetOf: ({ draft }) => (draft.type === "post" ? draft.subreddit : draft.parent),
+
+  write(store, submission, participant) {
+    const { account, actor, membership, target, subreddit, events, now } = participant;
+    // The key is checked again because a duplicate may have come in during the lookup.
+    const answer =
+      repeatOf(store, submission, account, now) ??
+      ("post" in target
+        ? authorize(actor, "reply", target)
+        : authorize(actor, "post", { ...target, joined: membership.since !== null }));
+    if (answer) return answer;
+
+    const { draft, origin, idempotency } = submission;
+    const { post, item, content } = compose(store, draft, participant);
+    const voter = takePart(store, participant, origin);
+    const { vote } = store.votes.record(account, { post, item, subreddit, value: 1, voter }, now);
+    store.writings.add(account.id, { post, item }, subreddit);
+    if (idempotency) {
+      const row = [account.id, idempotency.key, idempotency.fingerprint, post, item, now + idempotency.lifetime];
+      store.sql.run("INSERT OR REPLACE INTO idempotency_keys VALUES (?, ?, ?, ?, ?, ?)", ...row);
+    }
+    events.push({ kind: draft.type, post, subreddit, content, vote } as PostMessage);
+    store.recentWrites.note(account.id, [threadScope(post), ...(item === THE_POST ? [feedScope(subreddit)] : [])], now);
+    return { post, item, content };
+  },
+};
+
+/**
+ * Creates posts and comments. Each is durable once it is in the outbox, which delivers it whatever happens next. It is
+ * also delivered here and now, so that its author can read it back.
+ */
+export async function submit(
+  store: ShardStore,
+  handlers: Handlers<ShardEvent>,
+  submissions: Submission[],
+): Promise<(Submitted | Refused)[]> {
+  let created: ShardEvent[] = [];
+  const outcomes = await participate(store, submissions, SUBMIT, (work) =>
+    store.write((events, now) => work((created = events), now)),
+  );
+  // A new post goes on to the feeds at once. A comment is read from its post, so the rest can follow by the alarm.
+  const canWait = (next: ShardEvent): boolean => !("newItems" in next && next.newItems.includes(THE_POST));
+  await store.outbox.deliverEarly(
+    handlers,
+    created.filter((event) => "content" in event),
+    canWait,
+  );
+  return outcomes;
+}

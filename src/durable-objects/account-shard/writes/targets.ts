@@ -1,0 +1,81 @@
+import { LRUCache } from "lru-cache";
+import type { Community } from "../../../domain/community.ts";
+import { asRefused, isRefused, noSuchItem, type Refused, unavailable } from "../../../domain/errors.ts";
+import { type ItemRef, kindOf, THE_POST } from "../../../domain/ids.ts";
+import type { PostStatus, Statuses } from "../../../domain/messages.ts";
+import type { CommentStatus, OnItem } from "../../../domain/permissions.ts";
+import { MINUTE } from "../../../domain/time.ts";
+import { LOOKUP_TIMEOUT_MS, withTimeout } from "../../../platform/concurrency.ts";
+import { postObject } from "../../post/client.ts";
+import { communityOf } from "../../shared/communities.ts";
+
+// A post's statuses are trusted for a minute, unless its subreddit, which is read every few seconds, reports a higher
+// moderation version for it. So restrictions bite quickly, and a post is seldom asked. A missing item is never cached.
+const STATUS_LIFETIME = MINUTE;
+
+/** The item that a vote or a reply is for, or the subreddit that a new post is for. */
+export type Target = { community: Community } | ({ community: Community } & OnItem);
+
+interface Thread {
+  post: PostStatus;
+  /** Those that have been asked about at this moderation version. */
+  comments: Map<number, CommentStatus>;
+  askedAt: number;
+}
+
+const threads = new LRUCache<number, Thread>({ maxSize: 50_000, sizeCalculation: ({ comments }) => 2 + comments.size });
+
+export function rememberStatuses(id: number, { post, comments }: Statuses, askedAt: number): Thread {
+  const held = threads.peek(id);
+  const kept =
+    held?.post.moderationVersion === post.moderationVersion ? held.comments : new Map<number, CommentStatus>();
+  for (const comment of comments) kept.set(comment.item, comment);
+  const thread = { post, comments: kept, askedAt };
+  if (post.moderationVersion >= (held?.post.moderationVersion ?? 0)) threads.set(id, thread);
+  return thread;
+}
+
+const isCurrent = (id: number, { post, askedAt }: Thread, { moderationVersions, moderatedSince }: Community): boolean =>
+  askedAt > Math.max(Date.now() - STATUS_LIFETIME, moderatedSince) &&
+  post.moderationVersion >= (moderationVersions[id] ?? 0);
+
+type Found = { community: Community; thread?: Thread };
+
+async function findThread(id: number, refs: ItemRef[]): Promise<Found | null> {
+  const items = refs.map(({ item }) => item).filter((item) => item !== THE_POST);
+  const held = threads.get(id);
+  if (held && items.every((item) => held.comments.has(item))) {
+    const community = await communityOf(held.post.subreddit);
+    if (isCurrent(id, held, community)) return { community, thread: held };
+  }
+  const askedAt = Date.now();
+  const statuses = await postObject(id).statuses(items);
+  return (
+    statuses && {
+      thread: rememberStatuses(id, statuses, askedAt),
+      community: await communityOf(statuses.post.subreddit),
+    }
+  );
+}
+
+const findSubreddit = async (name: string): Promise<Found> => ({ community: await communityOf(name) });
+
+/** Looks up items, and subreddits by name. One that cannot be reached is refused, and holds up no other for long. */
+export async function findTargets(wanted: (ItemRef | string)[]): Promise<(ref: ItemRef | string) => Target | Refused> {
+  const ownerOf = (ref: ItemRef | string): number | string => (typeof ref === "string" ? ref : ref.post);
+  const answers = new Map<number | string, Found | Refused | null>();
+  const lookups = [...Map.groupBy(wanted, ownerOf)].map(async ([owner, refs]) => {
+    const lookup = typeof owner === "string" ? findSubreddit(owner) : findThread(owner, refs as ItemRef[]);
+    answers.set(owner, await lookup.catch(asRefused));
+  });
+  await withTimeout(Promise.all(lookups), "a lookup", LOOKUP_TIMEOUT_MS).catch(asRefused);
+
+  return (ref) => {
+    const found = answers.get(ownerOf(ref));
+    if (found === undefined) return unavailable(typeof ref === "string" ? "the subreddit" : "the post").value;
+    if (typeof ref === "string" || isRefused(found)) return found as Target | Refused;
+    const comment = ref.item === THE_POST ? null : found?.thread?.comments.get(ref.item);
+    if (!found?.thread || comment === undefined) return noSuchItem(kindOf(ref));
+    return { community: found.community, post: found.thread.post, comment };
+  };
+}
