@@ -38,7 +38,7 @@ test("concurrent calls of one vote share an outbox entry, and each has its own o
   );
 
   // The first call finds the shard idle and commits alone. All the others commit together.
-  const entries = await rowsIn(env.ACCOUNT_SHARD.getByName("0"), "SELECT size FROM outbox");
+  const entries = await rowsIn(env.ACCOUNT_SHARD.getByName("0"), `SELECT size FROM outbox WHERE tasks LIKE '%"vote"%'`);
   expect(entries.length).toBeLessThanOrEqual(2);
   expect(entries.reduce((sum, { size }) => sum + size, 0)).toBe(15);
 
