@@ -1,6 +1,6 @@
 import TinyQueue from "tinyqueue";
 import { findBursts } from "../src/domain/integrity/burst.ts";
-import type { Finding, Rulings } from "../src/domain/integrity/cases.ts";
+import type { Evidence, Rulings } from "../src/domain/integrity/cases.ts";
 import { growthOf, isDue, withFinding, type Checked, type CheckKind } from "../src/domain/integrity/checks.ts";
 import {
   sampleTraffic,
@@ -23,7 +23,7 @@ import {
   isRegular,
   snapshotVoter,
   type Origin,
-  type Place,
+  type Maturity,
   type VoterProfile,
 } from "../src/domain/integrity/standing.ts";
 import { dayOf, SECOND } from "../src/domain/time.ts";
@@ -107,7 +107,7 @@ export class Site {
     return new Site(this.#since, this);
   }
 
-  place(subreddit: string): Place {
+  place(subreddit: string): Maturity {
     return { siteSince: this.#since, regulars: this.#regulars.get(subreddit)?.size ?? 0 };
   }
 
@@ -232,7 +232,7 @@ export class Site {
     post.tally = replay({ ups: 0, downs: 0 }, post.rulings, post.log);
   }
 
-  #report(post: Post, finding: Finding): void {
+  #report(post: Post, finding: Evidence): void {
     const cases = withFinding(post.rulings.cases, finding, this.now);
     if (cases !== post.rulings.cases) this.#rule(post, { cases });
   }

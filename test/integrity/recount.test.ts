@@ -1,8 +1,7 @@
 import { expect, test } from "vitest";
 import { replay } from "../../src/domain/integrity/replay.ts";
 import { OPERATOR } from "../../src/domain/permissions.ts";
-import { findCounted } from "../../src/durable-objects/post/ledger.ts";
-import { rulingsOf } from "../../src/durable-objects/post/rulings.ts";
+import { rulingsOf } from "../../src/durable-objects/post/cases/rulings.ts";
 import { PostStore } from "../../src/durable-objects/post/store.ts";
 import { usage } from "../../src/platform/usage.ts";
 import { seeded } from "../support/api.ts";
@@ -28,9 +27,11 @@ async function busyPost() {
 const expectExact = (stub) =>
   runInDurableObject(stub, (_, { storage }) => {
     const store = new PostStore(storage);
-    const counted = findCounted(store, 0);
-    const rulings = rulingsOf(store, counted);
-    expect(counted.ledger.tally).toEqual(replay(counted.baseline, rulings, store.log.entries(0)));
+    const votable = store.votable(0);
+    const rulings = rulingsOf(store, votable);
+    const rows = store.sql.all("SELECT * FROM votes WHERE item = 0 ORDER BY arrival");
+    const log = rows.map((row) => ({ ...row, voided: row.voided === 1, voter: JSON.parse(row.voter) }));
+    expect(votable.summary.tally).toEqual(replay(votable.baseline, rulings, log));
     return rulings;
   });
 
@@ -83,7 +84,7 @@ test("a vote that is rolled back during a recount is not counted", async () => {
   const { stub, vote, cast } = await busyPost();
   const review = Promise.resolve(stub.review(0, APPROVE));
   await cast(20);
-  // The second vote names no comment, so the batch fails after the first was counted.
+  // The second vote names no comment, so the batch fails after the first was votable.
   const failed = await vote([
     [0, voteOf(1, VOTES + 1)],
     [5, voteOf(1)],

@@ -35,7 +35,7 @@ const inProgress = (change) =>
   tamper(post(at.id), `UPDATE facts SET value = json_set(value, ${change}) WHERE name = 'state'`);
 
 const DAMAGE = {
-  "tally: a post's counters": () => inProgress("'$.ledger.tally.up.votes', 40"),
+  "tally: a post's counters": () => inProgress("'$.summary.tally.up.votes', 40"),
   "tally: a comment's counters": () => tamper(post(at.id), "UPDATE comments SET tally = NULL"),
   "tally: a comment's sort key": () => tamper(post(at.id), `UPDATE comments SET best = 0 WHERE item = ${at.item}`),
   "thread: the comment count": () => inProgress("'$.numComments', 3"),

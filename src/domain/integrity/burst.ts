@@ -63,14 +63,14 @@ function burstIn(crowd: Vote[], end: number, usual: TrafficBaseline): Burst | un
  * so a check that was delayed finds what a prompt one would. Votes that are in a burst already are never in a new
  * one, so a repeated check finds nothing.
  */
-export function findBursts(standing: Iterable<Vote>, rulings: Rulings, usual: TrafficBaseline, since: number): Burst[] {
+export function findBursts(current: Iterable<Vote>, rulings: Rulings, usual: TrafficBaseline, since: number): Burst[] {
   const known = rulings.cases.map(({ finding }) => finding).filter(({ kind }) => kind === "burst");
   const isFree = (vote: Vote): boolean =>
     vote.voter.standing !== "regular" &&
     vote.voter.at > since - BURST_WINDOW &&
     treatmentOf(vote, rulings) === "capped" &&
     !known.some((finding) => isInCrowd(finding, vote));
-  let free = Iterator.from(standing).filter(isFree).toArray();
+  let free = Iterator.from(current).filter(isFree).toArray();
   const latest = free.reduce((time, vote) => Math.max(time, vote.voter.at), since);
   const ends = new Set(free.map(({ voter }) => since + Math.ceil((voter.at - since) / BURST_WINDOW) * BURST_WINDOW));
   const bursts: Burst[] = [];

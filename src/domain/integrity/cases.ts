@@ -35,14 +35,15 @@ export interface Pack {
   occasions: number;
 }
 
-export type Finding = Burst | Pack;
+/** What a check found, and so what a case is about. */
+export type Evidence = Burst | Pack;
 
 export interface Case {
   /** Counts up from 1 on each item. */
   number: number;
   state: CaseState;
   openedAt: number;
-  finding: Finding;
+  finding: Evidence;
 }
 
 /** Everything besides the log that an item's tally depends on. Changing any of it calls for a replay. */
@@ -54,7 +55,7 @@ export interface Rulings {
   cases: Case[];
 }
 
-export function isInCrowd(finding: Finding, vote: Vote): boolean {
+export function isInCrowd(finding: Evidence, vote: Vote): boolean {
   if (finding.kind === "lockstep") return finding.accounts.includes(vote.account);
   const { voter } = vote;
   if (voter.standing === "regular" || voter.at < finding.from || voter.at > finding.until) return false;
@@ -67,7 +68,7 @@ export function isInCrowd(finding: Finding, vote: Vote): boolean {
   return telling.some(({ trait, key }) => traitKey(vote, trait) === key);
 }
 
-/** Whether a standing vote is one of those that the case is about. */
+/** Whether a current vote is one of those that the case is about. */
 export const isInCase = ({ finding }: Case, vote: Vote, { author }: Rulings): boolean =>
   vote.value !== 0 && vote.account !== author && isInCrowd(finding, vote);
 

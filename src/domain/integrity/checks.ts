@@ -1,11 +1,11 @@
 import type { ItemRef } from "../ids.ts";
 import { mayBeBurst, windowArrivals } from "./burst.ts";
-import type { Case, Finding, Pack, Rulings } from "./cases.ts";
+import type { Case, Evidence, Pack, Rulings } from "./cases.ts";
 import type { TrafficBaseline } from "./traffic-baseline.ts";
 import { voterCount, type Tally } from "./tally.ts";
 import { SAMPLED_VOTERS, SMALLEST_PACK } from "./lockstep.ts";
 
-export type CheckKind = Finding["kind"];
+export type CheckKind = Evidence["kind"];
 
 /** Work for the queue. `packs` counts an item's packs again after its subreddit's setting has changed. */
 export interface Check extends ItemRef {
@@ -14,7 +14,7 @@ export interface Check extends ItemRef {
   since: number;
 }
 
-/** How far an item had grown when each check last ran: its non-regular arrivals, and its voters. */
+/** The item's size when each check last ran: its non-regular arrivals for a burst, and its voters for lockstep. */
 export type Checked = Partial<Record<CheckKind, number>>;
 
 export interface Watched {
@@ -40,7 +40,7 @@ export function isDue(kind: CheckKind, { tally, checked, rulings }: Watched, usu
   return size - before >= Math.max(windowArrivals(traffic) / 5, size / 50);
 }
 
-/** Keeps a case, and so the cost of counting a vote against it, bounded. */
+/** Keeps a pack, and so the cost of counting a vote against it, bounded. */
 const LARGEST_PACK = 2 * SAMPLED_VOTERS;
 
 function withPack(cases: Case[], pack: Pack, now: number): Case[] {
@@ -58,11 +58,11 @@ function withPack(cases: Case[], pack: Pack, now: number): Case[] {
   return cases.map((each) => (each === open ? { ...open, finding } : each));
 }
 
-const opened = (cases: Case[], finding: Finding, now: number): Case[] => [
+const opened = (cases: Case[], finding: Evidence, now: number): Case[] => [
   ...cases,
   { number: cases.length + 1, state: "open", openedAt: now, finding },
 ];
 
 /** An item's cases once a check's finding is in them: the very same array if the finding adds nothing. */
-export const withFinding = (cases: Case[], finding: Finding, now: number): Case[] =>
+export const withFinding = (cases: Case[], finding: Evidence, now: number): Case[] =>
   finding.kind === "lockstep" ? withPack(cases, finding, now) : opened(cases, finding, now);

@@ -1,4 +1,4 @@
-import type { Finding, SharedTrait } from "./cases.ts";
+import type { Evidence, SharedTrait } from "./cases.ts";
 import type { Trait } from "./traits.ts";
 
 const TRAIT_WORDS: Record<Trait, string> = {
@@ -15,7 +15,7 @@ const traitReason = ({ trait, share, usual }: SharedTrait): string =>
   `${share}% of them ${TRAIT_WORDS[trait]}; ${usual}% is usual here.`;
 
 /** Why a case was opened, in words for a moderator. They name no account, network or other item. */
-export function reasonsFor(finding: Finding): string[] {
+export function reasonsFor(finding: Evidence): string[] {
   if (finding.kind === "lockstep") {
     return [
       `${finding.accounts.length} accounts that voted here also voted together in ${finding.occasions} other threads.`,

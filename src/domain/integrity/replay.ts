@@ -9,7 +9,7 @@ export type Entry = Vote & { alone?: boolean };
 export class Replay {
   readonly tally: Tally;
   readonly #rulings: Rulings;
-  readonly #standing = new Map<number, Vote>();
+  readonly #current = new Map<number, Vote>();
 
   constructor(baseline: Baseline, rulings: Rulings) {
     this.tally = startTally(baseline);
@@ -19,9 +19,9 @@ export class Replay {
   /** `before` is called just before each entry that counts. */
   count(entries: Iterable<Entry>, before?: (next: Vote) => void): Tally {
     for (const vote of entries) {
-      const previous = this.#standing.get(vote.account);
+      const previous = this.#current.get(vote.account);
       if (previous && previous.seq >= vote.seq) continue;
-      if (!vote.alone) this.#standing.set(vote.account, vote);
+      if (!vote.alone) this.#current.set(vote.account, vote);
       before?.(vote);
       countVote(this.tally, previous, vote, this.#rulings);
     }

@@ -1,7 +1,7 @@
 import { MINUTE } from "../time.ts";
 import { cappedVotes } from "./caps.ts";
 import { minuteLimit, type TrafficBaseline } from "./traffic-baseline.ts";
-import { faceValue, type Tally } from "./tally.ts";
+import { type Baseline, faceValue, startTally, type Tally } from "./tally.ts";
 import { settling, type Direction } from "./traffic.ts";
 
 export interface Score {
@@ -50,3 +50,8 @@ export function scoreOf(tally: Tally, usual: TrafficBaseline, now: number, noise
     changesAt: waiting?.until ?? null,
   };
 }
+
+export const QUIET: TrafficBaseline = { peak: 0 };
+
+/** The score of an imported item before any account votes on it. */
+export const baselineScore = (baseline: Baseline): Score => scoreOf(startTally(baseline), QUIET, 0, () => 0);

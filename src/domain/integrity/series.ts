@@ -7,7 +7,7 @@ import { faceValue, type Baseline } from "./tally.ts";
 
 export interface Point {
   at: number;
-  /** Every standing vote at face value, void ones included. */
+  /** Every current vote at face value, void ones included. */
   recorded: number;
   effective: number;
 }

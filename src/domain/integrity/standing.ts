@@ -23,7 +23,8 @@ export interface Origin {
   device: string | null;
 }
 
-export interface Place {
+/** How established the site and the subreddit are. Young ones ask less of a voter. */
+export interface Maturity {
   /** When the site's oldest account was created. */
   siteSince: number;
   /** How many accounts have passed `isRegular` in this subreddit. */
@@ -62,8 +63,8 @@ const ENOUGH_REGULARS = 20;
 const YOUNG_SITE = 4 * PROVEN_AGE;
 
 /** Nobody can be older than the site, so a young site asks for less. */
-function demands(place: Place, now: number): { age: number; membership: number; days: number } {
-  const siteAge = Math.max(0, now - place.siteSince);
+function requirements(maturity: Maturity, now: number): { age: number; membership: number; days: number } {
+  const siteAge = Math.max(0, now - maturity.siteSince);
   return {
     age: Math.min(PROVEN_AGE, siteAge / 4),
     membership: Math.min(MEMBER_AGE, siteAge / 4),
@@ -71,44 +72,44 @@ function demands(place: Place, now: number): { age: number; membership: number; 
   };
 }
 
-const isFirstDay = (place: Place, now: number): boolean => now - place.siteSince < DAY;
+const isFirstDay = (maturity: Maturity, now: number): boolean => now - maturity.siteSince < DAY;
 
-function isProven(profile: VoterProfile, place: Place, now: number): boolean {
-  const { age, days } = demands(place, now);
+function isProven(profile: VoterProfile, maturity: Maturity, now: number): boolean {
+  const { age, days } = requirements(maturity, now);
   return now - profile.createdAt >= age && (profile.karma >= PROVEN_KARMA || profile.earlierVotingDays >= days);
 }
 
 /** The full rule, without the allowance for small subreddits. Nobody meets it on a site's first day. */
-export function isRegular(profile: VoterProfile, place: Place, now: number): boolean {
-  if (isFirstDay(place, now) || !isProven(profile, place, now)) return false;
+export function isRegular(profile: VoterProfile, maturity: Maturity, now: number): boolean {
+  if (isFirstDay(maturity, now) || !isProven(profile, maturity, now)) return false;
   if (profile.earlierDaysHere >= DAYS_WITHOUT_JOINING) return true;
-  const { membership, days } = demands(place, now);
+  const { membership, days } = requirements(maturity, now);
   const settledIn = profile.memberSince !== null && now - profile.memberSince >= membership;
   return settledIn && (profile.vouched || profile.earlierDaysHere >= days);
 }
 
-function newcomerWeight(profile: VoterProfile, place: Place, now: number): number {
-  if (isFirstDay(place, now)) return FULL_WEIGHT;
-  const grown = Math.min(1, Math.max(0, now - profile.createdAt) / demands(place, now).age);
+function newcomerWeight(profile: VoterProfile, maturity: Maturity, now: number): number {
+  if (isFirstDay(maturity, now)) return FULL_WEIGHT;
+  const grown = Math.min(1, Math.max(0, now - profile.createdAt) / requirements(maturity, now).age);
   return 50 + (profile.verified ? 25 : 0) + Math.floor(25 * grown);
 }
 
-export function snapshotVoter(profile: VoterProfile, origin: Origin, place: Place, now: number): VoterSnapshot {
-  const proven = isProven(profile, place, now);
-  const small = place.regulars < ENOUGH_REGULARS;
+export function snapshotVoter(profile: VoterProfile, origin: Origin, maturity: Maturity, now: number): VoterSnapshot {
+  const proven = isProven(profile, maturity, now);
+  const small = maturity.regulars < ENOUGH_REGULARS;
   const voter: VoterSnapshot = { standing: "regular", at: now };
   if (origin.device !== null) voter.device = origin.device;
-  if (isRegular(profile, place, now) || (small && proven && profile.memberSince !== null)) return voter;
+  if (isRegular(profile, maturity, now) || (small && proven && profile.memberSince !== null)) return voter;
 
   if (origin.network !== null) voter.network = origin.network;
   if (origin.asn !== null) voter.asn = origin.asn;
-  const weight = proven ? FULL_WEIGHT : newcomerWeight(profile, place, now);
+  const weight = proven ? FULL_WEIGHT : newcomerWeight(profile, maturity, now);
   if (weight < FULL_WEIGHT) voter.weight = weight;
-  if (small && now - place.siteSince < YOUNG_SITE) {
+  if (small && now - maturity.siteSince < YOUNG_SITE) {
     voter.standing = "pioneer";
     return voter;
   }
-  voter.standing = proven ? "visitor" : now - place.siteSince < WEEK ? "pioneer" : "newcomer";
+  voter.standing = proven ? "visitor" : now - maturity.siteSince < WEEK ? "pioneer" : "newcomer";
   voter.week = Math.floor(profile.createdAt / WEEK);
   if (!profile.hasVoted) voter.first = true;
   return voter;

@@ -74,7 +74,7 @@ function move(tally: Tally, vote: Vote, treatment: Treatment, sign: 1 | -1): voi
   if (standing !== "regular" && tally.traffic) moveWaiting(tally.traffic, vote, direction, sign);
 }
 
-/** Moves the tally by new minus old. `previous` is the account's standing vote, which `next` supersedes. */
+/** Moves the tally by new minus old. `previous` is the account's current vote, which `next` supersedes. */
 export function countVote(tally: Tally, previous: Vote | undefined, next: Vote, rulings: Rulings): void {
   const treatment = treatmentOf(next, rulings);
   if (previous) move(tally, previous, treatmentOf(previous, rulings), -1);
@@ -99,5 +99,5 @@ export function faceValue({ baseline, own, up, down }: Tally): Baseline {
   };
 }
 
-/** How many accounts besides the author have a vote standing. */
+/** How many accounts besides the author have a current vote. */
 export const voterCount = ({ up, down }: Tally): number => (up?.votes ?? 0) + (down?.votes ?? 0);

@@ -1,4 +1,4 @@
-import type { Place } from "./standing.ts";
+import type { Maturity } from "./standing.ts";
 import type { Traffic } from "./traffic.ts";
 import { TRAITS, type Trait } from "./traits.ts";
 
@@ -17,7 +17,7 @@ export interface TrafficSample {
 export type TrafficBaseline = TrafficSample;
 
 /** What a post needs to know about its subreddit. It arrives with each batch of votes. */
-export interface SubredditContext extends Place {
+export interface SubredditContext extends Maturity {
   usual: TrafficBaseline;
   packs: "report" | "enforce";
 }

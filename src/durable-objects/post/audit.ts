@@ -1,19 +1,18 @@
 import { isDeepStrictEqual } from "node:util";
 import { nameKey } from "../../domain/community.ts";
 import { formatRef, THE_POST } from "../../domain/ids.ts";
-import { replay } from "../../domain/integrity/replay.ts";
-import { type Score, scoreOf } from "../../domain/integrity/score.ts";
+import { QUIET, scoreOf } from "../../domain/integrity/score.ts";
 import { faceValue, type Tally } from "../../domain/integrity/tally.ts";
-import { best, controversy } from "../../domain/ranking.ts";
 import type { Audit, AuditCursor, Finding, LoggedVote, VerifyOptions } from "../../domain/repair.ts";
 import { diff, firstFailure, pageSize } from "../../domain/repair.ts";
-import { SHOULD_HIDE } from "./comments.ts";
-import { type Counted, findCounted, postScore, saveLedger, scoreAt } from "./ledger.ts";
-import { recountNow } from "./review.ts";
-import { ruledItems, rulingsOf } from "./rulings.ts";
+import { SHOULD_HIDE, sortKeys } from "./comments/table.ts";
+import { recount, saveRecount } from "./cases/review.ts";
+import { ruledItems, rulingsOf, rulingsOn } from "./cases/rulings.ts";
+import type { Votable } from "./state.ts";
 import type { PostStore } from "./store.ts";
+import { karmaOf, scoreAt } from "./votes/tallies.ts";
 
-// A post's counters come from its own rows, so it checks and recounts them itself, in one transaction.
+// A post's counters come from its own rows, so it checks and recounts them itself.
 
 /** A first page is small, since one step reads the first pages of many posts. */
 const [FIRST_PAGE, LATER_PAGE] = [
@@ -22,46 +21,44 @@ const [FIRST_PAGE, LATER_PAGE] = [
 ];
 const END = Number.MAX_SAFE_INTEGER;
 
-type SortKeys = Record<"shown" | "top" | "best" | "controversial", number>;
-
-function keysOf({ ups, downs, shown }: Score): SortKeys {
-  return { shown, top: ups - downs, best: best(ups, downs), controversial: controversy(ups, downs) };
-}
-
-function storedKeys(store: PostStore, item: number): SortKeys {
-  if (item === THE_POST) return keysOf(postScore(store));
-  return store.sql.first("SELECT shown, top, best, controversial FROM comments WHERE item = ?", item) as SortKeys;
+function storedKeys(store: PostStore, item: number): { top: number; shown: number } {
+  if (item === THE_POST) return { shown: store.score.shown, ...sortKeys(store.score) };
+  return store.sql.first("SELECT shown, top, best, controversial FROM comments WHERE item = ?", item) as never;
 }
 
 /** A stored score depends on when it was worked out, on the traffic then and on noise. It is checked only if none matters. */
-function settledKeys(tally: Tally, now: number): Partial<SortKeys> {
-  const [quiet, busy] = [scoreOf(tally, { peak: 0 }, now, () => 0), scoreOf(tally, { peak: 1e9 }, now, () => 0.99)];
-  return quiet.changesAt === null && isDeepStrictEqual(quiet, busy) ? keysOf(quiet) : {};
+function settledKeys(tally: Tally, now: number): object {
+  const [quiet, busy] = [scoreOf(tally, QUIET, now, () => 0), scoreOf(tally, { peak: 1e9 }, now, () => 0.99)];
+  return quiet.changesAt === null && isDeepStrictEqual(quiet, busy) ? { shown: quiet.shown, ...sortKeys(quiet) } : {};
 }
 
 /** Replays the item's log, and compares the result with its tally and its stored score. */
-function checkTally(store: PostStore, item: number, isRuled: boolean, repair: boolean): Finding[] {
-  const [subject, now] = [formatRef({ post: store.content.id, item }), Date.now()];
-  const counted = findCounted(store, item) as Counted;
-  const { authorId, baseline, ledger } = counted;
-  // A replay trusts the ledger for whose vote is the author's and for whether there are rulings.
+function checkTally(store: PostStore, item: number, isRuled: boolean, repair: boolean): Promise<Finding[]> {
+  const subject = formatRef({ post: store.content.id, item });
+  const { authorId, summary: before } = store.votable(item) as Votable;
+  // Counting relies on these two fields, so they are checked against their sources first.
   const marks = { ...(authorId !== null && { author: authorId }), ...(isRuled && { ruled: true as const }) };
-  const totals = (tally: Tally): object => {
-    const { ups, downs } = scoreAt(store, item, tally, now);
-    return { ...faceValue(tally), effective: Math.round((ups - downs) * 1e6) / 1e6 };
-  };
-  const replayed = replay(baseline, rulingsOf(store, counted), store.log.entries(item));
-  const keys = item in store.state.value.settling ? {} : settledKeys(ledger.tally, now);
-  const findings = firstFailure(
-    diff("tally", subject, ledger, marks),
-    diff("tally", subject, totals(ledger.tally), totals(replayed)),
-    diff("tally", subject, storedKeys(store, item), keys),
+  return recount(
+    store,
+    item,
+    rulingsOf(store, { item, summary: { ...before, ...marks } }),
+    (votable, replayed, now) => {
+      const { summary } = votable;
+      const totals = (tally: Tally): object => {
+        const { ups, downs } = scoreAt(store, item, tally, now);
+        return { ...faceValue(tally), effective: Math.round((ups - downs) * 1e6) / 1e6 };
+      };
+      const keys = item in store.state.value.settling ? {} : settledKeys(summary.tally, now);
+      const findings = firstFailure(
+        diff("tally", subject, summary, marks),
+        diff("tally", subject, totals(summary.tally), totals(replayed)),
+        diff("tally", subject, storedKeys(store, item), keys),
+      );
+      if (repair && findings.length > 0)
+        saveRecount(store, { ...votable, summary: { ...summary, ...marks } }, replayed, now);
+      return findings;
+    },
   );
-  if (repair && findings.length > 0) {
-    saveLedger(store, { ...counted, ledger: { ...ledger, ...marks } });
-    recountNow(store, item, now);
-  }
-  return findings;
 }
 
 /** The post counts its live comments, and a comment its replies and whether any of them is shown. */
@@ -83,8 +80,8 @@ function checkCount(store: PostStore, item: number, repair: boolean): Finding[] 
   return findings;
 }
 
-/** One page of the post's items and one of its votes. Call inside a transaction. */
-export function audit(store: PostStore, from: AuditCursor, options: VerifyOptions): Audit {
+/** One page of the post's items and one of its votes. Call in turn. */
+export async function audit(store: PostStore, from: AuditCursor, options: VerifyOptions): Promise<Audit> {
   const { repair } = options;
   const [post, subreddit] = [store.content.id, nameKey(store.content.subreddit)];
   const isFirst = from.item < THE_POST;
@@ -94,28 +91,29 @@ export function audit(store: PostStore, from: AuditCursor, options: VerifyOption
     .all<{ item: number }>("SELECT item FROM comments WHERE item > ? ORDER BY item LIMIT ?", from.item, itemLimit)
     .map(({ item }) => item);
   const items = isFirst ? [THE_POST, ...comments] : comments;
-  const ruled = new Set(ruledItems(store));
-  const findings = items.flatMap((item) => [
-    ...checkCount(store, item, repair),
-    ...checkTally(store, item, ruled.has(item), repair),
-  ]);
-  if (repair && findings.length > 0) store.advance();
+  const ruled = ruledItems(store);
+  const isRuled = new Set(ruled.map(({ item }) => item));
+  const findings = store.sql.transaction(() => {
+    const miscounts = items.flatMap((item) => checkCount(store, item, repair));
+    if (repair && miscounts.length > 0) store.advance();
+    return miscounts;
+  });
+  for (const item of items) findings.push(...(await checkTally(store, item, isRuled.has(item), repair)));
 
   // SQLite takes the other columns from the row that has the highest `seq`.
   const query = `SELECT ? AS post, ? AS subreddit, item, account, max(seq) AS seq, value, at, voter FROM votes
     WHERE (item, account) > (?, ?) GROUP BY item, account ORDER BY item, account LIMIT ?`;
   const votes = store.sql.all<LoggedVote>(query, post, subreddit, from.voteItem, from.voter, voteLimit);
   const [upTo = END, lastVote] = [comments[itemLimit - 1], votes[voteLimit - 1]];
-  const next = { item: upTo, voteItem: lastVote?.item ?? END, voter: lastVote?.account ?? END };
-  const { version } = store.state.value;
+  const next =
+    upTo < END || lastVote ? { item: upTo, voteItem: lastVote?.item ?? END, voter: lastVote?.account ?? END } : null;
   const writings = items.flatMap((item) => {
-    const { authorId: account, baseline, ledger } = findCounted(store, item) as Counted;
-    const karma = storedKeys(store, item).top - (baseline.ups - baseline.downs) - (ledger.tally.own ?? 0);
-    return account === null ? [] : { account, post, item, subreddit, karma, version };
+    const votable = store.votable(item) as Votable;
+    const { baseline, summary } = votable;
+    const karma = storedKeys(store, item).top - (baseline.ups - baseline.downs) - (summary.tally.own ?? 0);
+    return karmaOf(store, votable, karma).map((update) => ({ ...update, subreddit }));
   });
-  const cases = [...(isFirst ? ruled : [])]
-    .flatMap((item) => findCounted(store, item) ?? [])
-    .map((counted) => ({ item: counted.item, rulings: rulingsOf(store, counted) }));
+  const { version } = store.state.value;
   return {
     post,
     subreddit,
@@ -124,7 +122,7 @@ export function audit(store: PostStore, from: AuditCursor, options: VerifyOption
     findings,
     votes,
     writings,
-    ruled: cases,
-    next: upTo < END || lastVote ? next : null,
+    ruled: rulingsOn(store, isFirst ? ruled : []),
+    next,
   };
 }

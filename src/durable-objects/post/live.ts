@@ -9,9 +9,9 @@ import {
 } from "../../domain/live.ts";
 import { SECOND } from "../../domain/time.ts";
 import { logFailure } from "../../platform/log.ts";
-import type { Watcher } from "./comments.ts";
+import type { Watcher } from "./comments/table.ts";
 import type { PostStore } from "./store.ts";
-import { readItems } from "./threads.ts";
+import { readItems } from "./comments/threads.ts";
 
 /**
  * Tells the readers of one post what changed. It watches the store only while a socket is open, and it stores nothing:

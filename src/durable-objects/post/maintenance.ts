@@ -5,7 +5,7 @@ import type { Audit, AuditCursor, VerifyOptions } from "../../domain/repair.ts";
 import { dumpPage, finishLoading, loadPage } from "../shared/dump.ts";
 import { Maintenance } from "../shared/maintenance.ts";
 import { audit } from "./audit.ts";
-import { snapshotOf } from "./receive.ts";
+import type { PostMaintenanceMethods } from "./messages.ts";
 import { POST_SCHEMA } from "./schema.ts";
 import type { PostStore } from "./store.ts";
 
@@ -20,12 +20,12 @@ function dropOrphans({ sql }: PostStore): void {
   sql.run(`DELETE FROM votes WHERE ${isLost("item")}`);
 }
 
-export class PostMaintenance extends Maintenance<PostStore> {
+export class PostMaintenance extends Maintenance<PostStore> implements PostMaintenanceMethods {
   dump(from: TableCursor | null): ReturnType<typeof dumpPage> {
     return dumpPage(this.store.sql, from, READ_LAST);
   }
 
-  /** A post that is open already has had all of its pages. */
+  /** Does nothing once the last page has been loaded, so a repeat is harmless. */
   load(page: Page): void {
     const { sql } = this.store;
     if (sql.version > 0) return;
@@ -38,19 +38,18 @@ export class PostMaintenance extends Maintenance<PostStore> {
     });
   }
 
-  /** What the rankings should hold. Its `newItems` are the post and up to `comments` of its newest comments. */
   snapshot(comments: number): PostSnapshot | null {
     if (!this.store.exists) return null;
     const newest = this.store.sql.all<{ item: number }>(
       "SELECT item FROM comments ORDER BY item DESC LIMIT ?",
       comments,
     );
-    return snapshotOf(this.store, [THE_POST, ...newest.map(({ item }) => item)]);
+    return this.store.snapshot([THE_POST, ...newest.map(({ item }) => item)]);
   }
 
   async audit(from: AuditCursor, options: VerifyOptions): Promise<Audit | null> {
     // A restored post has its outbox, but no alarm.
     await this.store.outbox.resume();
-    return this.store.exists ? this.store.sql.transaction(() => audit(this.store, from, options)) : null;
+    return this.store.exists ? this.store.inTurn(() => audit(this.store, from, options)) : null;
   }
 }

@@ -1,44 +1,36 @@
 import { DurableObject } from "cloudflare:workers";
 import type { Backlog } from "../../domain/backlog.ts";
 import type { Change } from "../../domain/changes.ts";
-import { asRefused, noSuchItem, type Refused } from "../../domain/errors.ts";
+import { asRefused, type Refused } from "../../domain/errors.ts";
+import { type Baseline, faceValue } from "../../domain/integrity/tally.ts";
 import type { SubredditContext } from "../../domain/integrity/traffic-baseline.ts";
-import type { PostSnapshot, Statuses, PostMessage, DeliveryResult } from "../../domain/messages.ts";
+import type { DeliveryResult, PostMessage, Statuses } from "../../domain/messages.ts";
 import type { Env } from "../../env.ts";
-import { type ArchivedThread, type ArchiveResult, findBySource, storeArchive } from "./archive.ts";
-import { type CaseFile, caseFiles, type CaseHistory, caseHistory, crowdOn } from "./case-files.ts";
+import { findBySource, storeArchive } from "./comments/archive.ts";
+import { caseFiles, caseHistory } from "./cases/files.ts";
 import { changeItem } from "./changes.ts";
-import { expand, type ExpandQuery, type Expansion } from "./expand.ts";
+import { expand } from "./comments/expand.ts";
 import { postHandlers } from "./handlers.ts";
 import { Audience } from "./live.ts";
 import { PostMaintenance } from "./maintenance.ts";
-import { snapshotOf, receive } from "./receive.ts";
-import { type Review, runReview, sampleVoters, type VoterSample } from "./review.ts";
+import type * as api from "./messages.ts";
+import { receive } from "./receive.ts";
+import { runReview, sampleVoters } from "./cases/review.ts";
 import { PostStore } from "./store.ts";
-import { type ItemTally, itemTally, scoreWithout } from "./tallies.ts";
-import { type ItemViews, readFlat, readItems, readTree, type ThreadPage } from "./threads.ts";
-import type { TreePlace } from "./tree-cursors.ts";
-
-export interface ThreadQuery {
-  shape: "tree" | "flat";
-  place: TreePlace;
-  limit: number;
-}
+import { itemTally, scoreWithout } from "./votes/tallies.ts";
+import { readFlat, readItems, readTree } from "./comments/threads.ts";
 
 /**
  * Owns one post, its comments, and the log and tallies of their votes.
  *
- * Every change is one transaction that raises the version. Letters are idempotent: creation by id, and votes by
- * (item, account, seq). The caller carries the resulting snapshot to the ranking. A shard keeps its messages until that is
- * done, so votes need no alarm here unless they must wait. For any other change the post sets its own alarm, and sends
- * the snapshot, the karma and the cases itself.
+ * Every change is one transaction that raises the version. Messages are idempotent: creation by id, and votes by
+ * (item, account, seq). The shard that sent them carries the resulting snapshot to the ranking, so a vote needs no alarm
+ * here unless it must wait. For any other change the post's own outbox sends the snapshot, the karma and the cases.
  */
-export class Post extends DurableObject<Env> {
+export class Post extends DurableObject<Env> implements api.PostMethods {
   readonly #store = new PostStore(this.ctx.storage);
   readonly #handlers = postHandlers(this.#store);
   readonly #audience = new Audience(this.ctx, this.#store);
-  /** The end of the last review. They run one at a time, since each starts from the rulings that the last left. */
-  #reviewed: Promise<unknown> = Promise.resolve();
 
   /** A socket cannot cross RPC, so its handshake comes this way. */
   override fetch(request: Request): Response {
@@ -59,92 +51,72 @@ export class Post extends DurableObject<Env> {
   }
 
   async change(item: number, change: Change): Promise<Refused | null> {
-    const store = this.#store;
-    if (!store.exists) return noSuchItem("post");
-    const refused = store.sql.transaction(() => changeItem(store, item, change, Date.now()) ?? this.#edited(item));
-    if (!refused) await store.outbox.deliverEarly(this.#handlers, [{ kind: "edited", item }]);
+    const refused = this.#store.sql.transaction(() => changeItem(this.#store, item, change, Date.now()));
+    if (!refused) await this.#store.outbox.deliverEarly(this.#handlers, [{ kind: "edited", item }]);
     return refused;
   }
 
-  #edited(item: number): null {
-    this.#store.outbox.add([{ kind: "edited", item }]);
-    this.#store.advance();
-    return null;
-  }
-
-  /** An import sets no alarm: it is not acknowledged until its snapshot has arrived. */
-  import(thread: ArchivedThread): (ArchiveResult & { snapshot: PostSnapshot }) | Refused {
+  import(thread: api.ArchivedThread): api.ArchiveResult | Refused {
     try {
-      return this.#store.sql.transaction(() => ({
-        ...storeArchive(this.#store, thread),
-        snapshot: snapshotOf(this.#store),
-      }));
+      return this.#store.sql.transaction(() => storeArchive(this.#store, thread));
     } catch (error) {
       return asRefused(error);
     }
   }
 
   importedComment(sourceId: string): number | null {
-    return this.#store.exists ? (findBySource(this.#store, sourceId)?.item ?? null) : null;
+    return this.#read((store) => findBySource(store, sourceId)?.item ?? null);
   }
 
   statuses(items: number[]): Statuses | null {
-    return this.#store.exists ? { post: this.#store.status, comments: this.#store.comments.statuses(items) } : null;
+    return this.#read(({ status, comments }) => ({ post: status, comments: comments.locate(items) }));
   }
 
-  items(items: number[], toModerator: boolean): ItemViews | null {
-    return this.#store.exists ? readItems(this.#store, items, toModerator) : null;
+  items(items: number[], toModerator: boolean): api.ItemViews | null {
+    return this.#read((store) => readItems(store, items, toModerator));
   }
 
-  /** The page is null when the caller's copy, of `knownVersion`, is still right. */
-  thread(
-    { shape, place, limit }: ThreadQuery,
-    knownVersion: number,
-  ): { version: number; page: ThreadPage | null } | null {
-    if (!this.#store.exists) return null;
+  thread({ shape, cursor, limit }: api.ThreadQuery, knownVersion: number): ReturnType<api.PostMethods["thread"]> {
     const { version } = this.#store.state.value;
     const read = shape === "tree" ? readTree : readFlat;
-    return { version, page: version === knownVersion ? null : read(this.#store, place, limit) };
+    return this.#read((store) => ({ version, page: version === knownVersion ? null : read(store, cursor, limit) }));
   }
 
-  expand(query: ExpandQuery): Expansion | null {
-    return this.#store.exists ? expand(this.#store, query) : null;
+  expand(query: api.ExpandQuery): api.Expansion | null {
+    return this.#read((store) => expand(store, query));
   }
 
-  tally(item: number): ItemTally | null {
-    return this.#store.exists ? itemTally(this.#store, item) : null;
+  tally(item: number): api.ItemTally | null {
+    return itemTally(this.#store, item);
   }
 
   scoreWithout(item: number, account: number): number | null {
-    return this.#store.exists ? scoreWithout(this.#store, item, account) : null;
+    return this.#read((store) => scoreWithout(store, item, account));
   }
 
-  async review(item: number, review: Review): Promise<Refused | null> {
+  async review(item: number, review: api.Review): Promise<Refused | null> {
     const store = this.#store;
-    if (!store.exists) return noSuchItem("item");
     const { version } = store.state.value;
-    const running = this.#reviewed.then(() => runReview(store, item, review));
-    this.#reviewed = running.catch(() => null);
-    const refused = await running;
+    const refused = await store.inTurn(() => runReview(store, item, review));
     if (store.state.value.version > version)
       await store.outbox.deliverEarly(this.#handlers, [{ kind: "recounted", item }]);
     return refused;
   }
 
-  sampleVoters(item: number): VoterSample | null {
-    return this.#store.exists ? this.#store.sql.transaction(() => sampleVoters(this.#store, item)) : null;
+  sampleVoters(item: number): Promise<api.VoterSample | null> {
+    return sampleVoters(this.#store, item);
   }
 
-  crowd(item: number): { ups: number; downs: number } {
-    return this.#store.exists ? crowdOn(this.#store, item) : { ups: 0, downs: 0 };
+  crowd(item: number): Baseline {
+    return faceValue({ ...this.#store.votable(item)?.summary.tally, baseline: undefined });
   }
 
-  cases(item: number): CaseFile[] {
-    return this.#store.exists ? caseFiles(this.#store, item) : [];
+  cases(item: number): api.CaseFile[] {
+    return caseFiles(this.#store, item);
   }
 
-  async caseHistory(item: number, number: number, voters: number): Promise<CaseHistory | null> {
-    return this.#store.exists ? caseHistory(this.#store, item, number, voters) : null;
+  caseHistory(item: number, number: number, voters: number): Promise<api.CaseHistory | null> {
+    return caseHistory(this.#store, item, number, voters);
   }
 
   /** Backups, checks and repairs. */
@@ -158,5 +130,10 @@ export class Post extends DurableObject<Env> {
 
   override alarm(): Promise<void> {
     return this.#store.outbox.run(this.#handlers);
+  }
+
+  /** A post that does not exist has no tables to read. */
+  #read<Result>(read: (store: PostStore) => Result): Result | null {
+    return this.#store.exists ? read(this.#store) : null;
   }
 }

@@ -1,35 +1,15 @@
 import { THE_POST } from "../../domain/ids.ts";
-import { type SubredditContext, sampleTraffic } from "../../domain/integrity/traffic-baseline.ts";
-import type { PostSnapshot, PostMessage, DeliveryResult } from "../../domain/messages.ts";
+import type { SubredditContext } from "../../domain/integrity/traffic-baseline.ts";
+import type { DeliveryResult, PostMessage } from "../../domain/messages.ts";
 import type { Vote } from "../../domain/vote.ts";
 import { forgetAuthor } from "./changes.ts";
-import { postScore } from "./ledger.ts";
 import type { PostStore } from "./store.ts";
-import { applyVotes, insertComment, startPost } from "./tallies.ts";
-
-export function snapshotOf(store: PostStore, newItems: number[] = []): PostSnapshot {
-  const { id, subreddit } = store.content;
-  const { version, moderationVersion, numComments, ledger } = store.state.value;
-  const { ups, downs, shown } = postScore(store);
-  return {
-    id,
-    subreddit,
-    version,
-    moderationVersion,
-    card: store.card,
-    ups,
-    downs,
-    shown,
-    numComments,
-    traffic: sampleTraffic(ledger?.tally.traffic),
-    newItems,
-  };
-}
+import { applyVotes, karmaOf, startItem } from "./votes/tallies.ts";
 
 /** Returns whether anything was stored. */
 function create(store: PostStore, message: PostMessage): boolean {
   if (message.kind === "comment" && !store.comments.has(message.content.item)) {
-    insertComment(store, message.content, message.vote);
+    startItem(store, message.content, message.vote);
     store.state.value.numComments++;
     return true;
   }
@@ -41,11 +21,11 @@ function create(store: PostStore, message: PostMessage): boolean {
     throw new Error("this id belongs to another creator's post");
   }
   store.saveContent(message.content);
-  startPost(store, message.vote);
+  startItem(store, null, message.vote);
   return true;
 }
 
-/** A creation that has lost its author counts too: an earlier copy of it may have arrived after the order to forget. */
+/** Items whose author was deleted. A creation with no author counts, since an earlier copy may have come after the "forget". */
 function orphanedBy(message: PostMessage): number[] {
   if (message.kind === "forget") return [message.item];
   if (!("content" in message) || message.content.authorId !== null) return [];
@@ -66,10 +46,10 @@ export function receive(store: PostStore, messages: PostMessage[], context: Subr
     else if (message.kind === "vote" && !votes.get(message.item)?.push(message.vote))
       votes.set(message.item, [message.vote]);
   }
-  const applied = [...votes].map(([item, onItem]) => applyVotes(store, item, onItem, Date.now()));
+  const applied = [...votes].map(([item, onItem]) => applyVotes(store, item, onItem));
   for (const item of messages.flatMap(orphanedBy)) changed = forgetAuthor(store, item) || changed;
   if (changed || votes.size > 0) store.advance();
-  const snapshot = snapshotOf(store, newItems);
-  const karma = applied.flatMap(({ karma: earned }) => (earned ? { ...earned, version: snapshot.version } : []));
-  return { snapshot, status: store.status, karma, checks: applied.flatMap(({ checks }) => checks) };
+  const karma = applied.flatMap(([votable, score]) => karmaOf(store, votable, score.karma));
+  const checks = applied.flatMap(([, , asked]) => asked);
+  return { snapshot: store.snapshot(newItems), status: store.status, karma, checks };
 }

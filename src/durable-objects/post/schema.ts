@@ -18,8 +18,8 @@ export const POST_SCHEMA = [
   CREATE INDEX comments_top ON comments (parent, top);
   CREATE INDEX comments_controversial ON comments (parent, controversial);
   CREATE UNIQUE INDEX comments_source ON comments (source_id) WHERE source_id IS NOT NULL;`,
-  // Hides each deleted or removed comment that has no live reply at any depth.
-  `DROP INDEX comments_new;
+  `-- Hides each deleted or removed comment that has no live reply at any depth.
+  DROP INDEX comments_new;
   DROP INDEX comments_best;
   DROP INDEX comments_top;
   DROP INDEX comments_controversial;
@@ -31,17 +31,17 @@ export const POST_SCHEMA = [
   CREATE INDEX comments_new ON comments (parent, hidden);
   CREATE INDEX comments_best ON comments (parent, hidden, best);
   CREATE INDEX comments_top ON comments (parent, hidden, top);
-  CREATE INDEX comments_controversial ON comments (parent, hidden, controversial);`,
-  // Pending work moves from the progress into an outbox.
-  `${OUTBOX_TABLE}
+  CREATE INDEX comments_controversial ON comments (parent, hidden, controversial);
+  -- Moves pending work into an outbox.
+  ${OUTBOX_TABLE}
   INSERT INTO outbox SELECT due, row_number() OVER (), 1, 0, due, json_array(json_object('kind', kind, 'item', item)) FROM (
     SELECT 'settled' AS kind, key + 0 AS item, each.value AS due FROM facts, json_each(facts.value, '$.settling') AS each WHERE name = 'progress'
     UNION ALL SELECT 'recounted', key + 0, coalesce(facts.value ->> 'alarmAt', 0) FROM facts, json_each(facts.value, '$.owed') WHERE name = 'progress'
     UNION ALL SELECT 'edited', 0, value ->> 'alarmAt' FROM facts WHERE name = 'progress' AND value ->> 'alarmAt'
   );
-  UPDATE facts SET value = json_remove(value, '$.owed', '$.alarmAt') WHERE name = 'progress';`,
-  // Renames a column, and the state with two of its keys.
-  `ALTER TABLE votes RENAME COLUMN stamp TO voter;
-  UPDATE facts SET name = 'state', value = json_set(json_remove(value, '$.guard', '$.climate'),
-    '$.moderationVersion', value -> 'guard', '$.context', value -> 'climate') WHERE name = 'progress';`,
+  -- Renames a column, the state and three of its keys.
+  ALTER TABLE votes RENAME COLUMN stamp TO voter;
+  UPDATE facts SET name = 'state', value = json_set(json_remove(value, '$.owed', '$.alarmAt', '$.guard', '$.climate', '$.ledger'),
+    '$.moderationVersion', value -> 'guard', '$.context', value -> 'climate', '$.summary', value -> 'ledger')
+    WHERE name = 'progress';`,
 ];

@@ -1,55 +1,26 @@
 import { watchObject } from "../../db/watched.ts";
 import { cardOf, type PostContent } from "../../domain/content.ts";
-import type { SubredditContext } from "../../domain/integrity/traffic-baseline.ts";
-import type { Score } from "../../domain/integrity/score.ts";
-import type { Baseline } from "../../domain/integrity/tally.ts";
-import type { CopyEvent, PostStatus } from "../../domain/messages.ts";
+import { THE_POST } from "../../domain/ids.ts";
+import { baselineScore, QUIET, type Score } from "../../domain/integrity/score.ts";
+import { startTally } from "../../domain/integrity/tally.ts";
+import { sampleTraffic, type TrafficBaseline } from "../../domain/integrity/traffic-baseline.ts";
+import type { CopyEvent, PostSnapshot, PostStatus } from "../../domain/messages.ts";
 import { SECOND } from "../../domain/time.ts";
 import { StoredValue } from "../shared/stored-value.ts";
 import { Outbox } from "../shared/outbox.ts";
 import { Sql } from "../shared/sql.ts";
-import { Comments } from "./comments.ts";
-import type { Ledger } from "./ledger.ts";
-import { type MoveLog, Moves } from "./moves.ts";
+import { Comments } from "./comments/table.ts";
+import { Moves } from "./comments/moves.ts";
 import { POST_SCHEMA } from "./schema.ts";
-import { VoteLog } from "./vote-log.ts";
+import { type Votable, type PostState, START } from "./state.ts";
+import { VoteLog } from "./votes/log.ts";
 
-/** An item has changed with no shard to carry the result: its text or state, its rulings, or its votes' wait is over. */
+/** An item changed, and no shard will carry the result: it was edited or recounted, or its votes' wait has ended. */
 export type ItemEvent = { [Kind in ItemChange]: { kind: Kind; item: number } }[ItemChange];
 type ItemChange = "edited" | "recounted" | "settled";
 
 /** What a post's outbox holds. Each kind has a handler in handlers.ts. */
 export type PostEvent = ItemEvent | CopyEvent | { kind: "cases"; item: number };
-
-/** Everything that changes with a vote, so that a batch of any size rewrites one row. */
-export interface PostState {
-  version: number;
-  moderationVersion: number;
-  numComments: number;
-  /** The arrival number of the newest entry in the log. */
-  logged: number;
-  baseline: Baseline;
-  /** The post's own, and the score it last gave. Both are null until the first vote. */
-  ledger: Ledger | null;
-  score: Score | null;
-  /** By item: when its `settled` event is due. */
-  settling: Record<number, number>;
-  /** Absent until a comment's sort keys change. */
-  moves?: MoveLog;
-  context: SubredditContext | null;
-}
-
-const START: PostState = {
-  version: 0,
-  moderationVersion: 0,
-  numComments: 0,
-  logged: 0,
-  baseline: { ups: 0, downs: 0 },
-  ledger: null,
-  score: null,
-  settling: {},
-  context: null,
-};
 
 /** One post's stored state. */
 export class PostStore {
@@ -60,7 +31,8 @@ export class PostStore {
   readonly log: VoteLog;
   readonly outbox: Outbox<PostEvent>;
   readonly #content: StoredValue<PostContent | null>;
-  #card: { of: PostContent; json: string } | undefined;
+  #card: { of: PostContent; json: string | null } | undefined;
+  #lastTurn: Promise<unknown> = Promise.resolve();
 
   constructor(storage: DurableObjectStorage) {
     this.sql = new Sql(storage, POST_SCHEMA);
@@ -88,16 +60,45 @@ export class PostStore {
     this.#content.save(content);
   }
 
-  get card(): string | null {
-    const { content } = this;
-    if (content.state !== "live") return null;
-    if (this.#card?.of !== content) this.#card = { of: content, json: cardOf(content) };
-    return this.#card.json;
+  /** The subreddit's usual traffic, as last heard. */
+  get usual(): TrafficBaseline {
+    return this.state.value.context?.usual ?? QUIET;
+  }
+
+  /** The post's score as of its version. */
+  get score(): Score {
+    return this.state.value.score ?? baselineScore(this.state.value.baseline);
   }
 
   get status(): PostStatus {
     const { subreddit, state, locked } = this.content;
     return { subreddit, state, locked, moderationVersion: this.state.value.moderationVersion };
+  }
+
+  snapshot(newItems: number[] = []): PostSnapshot {
+    const { content } = this;
+    const { id, subreddit } = content;
+    const { version, moderationVersion, numComments, summary } = this.state.value;
+    const { ups, downs, shown } = this.score;
+    if (this.#card?.of !== content)
+      this.#card = { of: content, json: content.state === "live" ? cardOf(content) : null };
+    const [card, traffic] = [this.#card.json, sampleTraffic(summary?.tally.traffic)];
+    return { id, subreddit, version, moderationVersion, card, ups, downs, shown, numComments, traffic, newItems };
+  }
+
+  votable(item: number): Votable | undefined {
+    if (!this.exists) return undefined;
+    if (item !== THE_POST) return this.comments.votable(item);
+    const { baseline, summary } = this.state.value;
+    const { authorId } = this.content;
+    return { item, authorId, baseline, summary: summary ?? { tally: startTally(baseline) }, keys: null };
+  }
+
+  /** Runs reviews and audits one at a time. They pause midway, and the rulings must not change under them. */
+  inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const running = this.#lastTurn.then(work);
+    this.#lastTurn = running.catch(() => null);
+    return running;
   }
 
   /** Ends a transaction that changed anything which a copy holds. */

@@ -4,7 +4,7 @@ import { unwrap, noSuchItem, Refusal } from "../../domain/errors.ts";
 import { formatRef, parseRef, THE_POST } from "../../domain/ids.ts";
 import { COMMENT_SORTS } from "../../domain/ranking.ts";
 import { formatRange, MAX_LISTED, MAX_RANGES, parseRange } from "../../domain/reply-ranges.ts";
-import type { Hidden } from "../../durable-objects/post/expand.ts";
+import type { Hidden } from "../../durable-objects/post/messages.ts";
 import { resolveLink } from "../../services/import/resolve.ts";
 import { type ExpandedThread, expandThread } from "../../services/reddit/expand.ts";
 import { TREE_SIZES } from "../../services/paging.ts";

@@ -5,7 +5,7 @@ import { type SubredditSettings, nameKey } from "../../domain/community.ts";
 import type { PostContent } from "../../domain/content.ts";
 import { unwrap, asRefused, isRefused, Refusal } from "../../domain/errors.ts";
 import { formatRef } from "../../domain/ids.ts";
-import type { ArchivedThread } from "../../durable-objects/post/archive.ts";
+import type { ArchivedThread } from "../../durable-objects/post/messages.ts";
 import { postObject, POSTS_AT_ONCE } from "../../durable-objects/post/client.ts";
 import { rankingObject, RANKINGS_AT_ONCE } from "../../durable-objects/ranking/client.ts";
 import { publish } from "../../durable-objects/shared/copy-handlers.ts";

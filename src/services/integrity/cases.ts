@@ -3,13 +3,13 @@ import { type CaseFilter, findCases } from "../../db/cases.ts";
 import { isoTime } from "../../domain/content.ts";
 import { unwrap, noSuchItem } from "../../domain/errors.ts";
 import { formatRef, type ItemRef, kindOf, parseRef } from "../../domain/ids.ts";
-import type { CaseState, Finding } from "../../domain/integrity/cases.ts";
+import type { CaseState, Evidence } from "../../domain/integrity/cases.ts";
 import type { Decision } from "../../domain/integrity/orders.ts";
 import { reasonsFor } from "../../domain/integrity/reasons.ts";
 import type { Standing } from "../../domain/integrity/standing.ts";
 import { type Actor, maySeeVoters } from "../../domain/permissions.ts";
 import type { Vote, VoteValue } from "../../domain/vote.ts";
-import type { CaseFile } from "../../durable-objects/post/case-files.ts";
+import type { CaseFile } from "../../durable-objects/post/messages.ts";
 import { postObject, POSTS_AT_ONCE } from "../../durable-objects/post/client.ts";
 import { mapBounded } from "../../platform/concurrency.ts";
 import { cursorFormat } from "../../platform/cursors.ts";
@@ -24,7 +24,7 @@ export interface CaseView {
   item_type: "post" | "comment";
   post_id: string;
   subreddit_id: string;
-  kind: Finding["kind"];
+  kind: Evidence["kind"];
   state: CaseState;
   votes: number;
   /** Its votes count as one together. An open case that does not discount only reports. */

@@ -4,7 +4,7 @@ import type { CaseState } from "../../domain/integrity/cases.ts";
 import type { Verdict } from "../../domain/integrity/orders.ts";
 import { shardOfAccount } from "../../durable-objects/account-shard/client.ts";
 import { postObject } from "../../durable-objects/post/client.ts";
-import type { ItemTally } from "../../durable-objects/post/tallies.ts";
+import type { ItemTally } from "../../durable-objects/post/messages.ts";
 import { accountNamed } from "../accounts/find.ts";
 import type { Caller } from "../caller.ts";
 import { caseRefOf, type CaseView, caseView, permitRecount } from "./cases.ts";

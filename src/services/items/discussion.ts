@@ -2,8 +2,8 @@ import type { CommentView, PostView, Tree } from "../../domain/content.ts";
 import { unwrap, noSuchItem } from "../../domain/errors.ts";
 import { formatRef, type ItemRef, THE_POST } from "../../domain/ids.ts";
 import { postObject } from "../../durable-objects/post/client.ts";
-import type { ItemViews } from "../../durable-objects/post/threads.ts";
-import { openPlace, sealPlace } from "../../durable-objects/post/tree-cursors.ts";
+import type { ItemViews } from "../../durable-objects/post/messages.ts";
+import { openThreadCursor, sealThreadCursor } from "../../platform/thread-cursors.ts";
 import { communityOf } from "../../durable-objects/shared/communities.ts";
 import { badCursor } from "../../platform/cursors.ts";
 import { type Caller, viewerOf } from "../caller.ts";
@@ -37,10 +37,10 @@ export async function readDiscussion(
 ): Promise<Discussion> {
   const isComment = ref.item !== THE_POST;
   // Another comment's token would show that comment's replies under this one.
-  if (openPlace("tree", ref.post, request.sort, request.cursor).parent !== ref.item && request.cursor)
+  if (openThreadCursor("tree", ref.post, request.sort, request.cursor).parent !== ref.item && request.cursor)
     throw badCursor();
   const start = { sort: request.sort ?? "best", parent: ref.item, after: null };
-  const cursor = request.cursor ?? (isComment ? sealPlace("tree", ref.post, start) : undefined);
+  const cursor = request.cursor ?? (isComment ? sealThreadCursor("tree", ref.post, start) : undefined);
   const reader = new Reader(caller, { thread: ref.post });
   const [post, focus, replies] = await Promise.all([
     readPost(caller, ref.post, reader),

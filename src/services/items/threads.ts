@@ -3,8 +3,8 @@ import { noSuchItem, Refusal, unwrap } from "../../domain/errors.ts";
 import type { CommentSort } from "../../domain/ranking.ts";
 import { threadScope } from "../../domain/scopes.ts";
 import { openSocket, postObject } from "../../durable-objects/post/client.ts";
-import type { ThreadQuery } from "../../durable-objects/post/object.ts";
-import { openPlace } from "../../durable-objects/post/tree-cursors.ts";
+import type { ThreadQuery } from "../../durable-objects/post/messages.ts";
+import { openThreadCursor } from "../../platform/thread-cursors.ts";
 import { addressOf, type Caller } from "../caller.ts";
 import type { PageRequest } from "../paging.ts";
 import { Reader } from "../read-cache.ts";
@@ -36,7 +36,7 @@ async function readThread(
   const key = `${shape} ${post} ${sort} ${limit} ${cursor ?? ""}`;
   // An expired page is kept if the post has not changed since.
   const load = async (expired: Held | undefined): Promise<Held> => {
-    const query = { shape, place: openPlace(shape, post, sort, cursor), limit };
+    const query = { shape, cursor: openThreadCursor(shape, post, sort, cursor), limit };
     const { version, page } = unwrap(
       (await postObject(post).thread(query, expired?.version ?? 0)) ?? noSuchItem("post"),
     );

@@ -2,7 +2,7 @@ import type { PostView } from "../../domain/content.ts";
 import { unwrap, noSuchItem } from "../../domain/errors.ts";
 import { threadScope } from "../../domain/scopes.ts";
 import { postObject } from "../../durable-objects/post/client.ts";
-import type { ExpandQuery, Expansion } from "../../durable-objects/post/expand.ts";
+import type { ExpandQuery, Expansion } from "../../durable-objects/post/messages.ts";
 import { digest } from "../../platform/hashes.ts";
 import type { Caller } from "../caller.ts";
 import { Reader } from "../read-cache.ts";

@@ -1,24 +1,13 @@
-import { MINUTE } from "../../domain/time.ts";
-import type { StoredValue } from "../shared/stored-value.ts";
-import type { Sql } from "../shared/sql.ts";
+import { MINUTE } from "../../../domain/time.ts";
+import type { StoredValue } from "../../shared/stored-value.ts";
+import type { Sql } from "../../shared/sql.ts";
+import type { Move, MoveLog } from "../state.ts";
 
 const KEPT_FOR = 12 * MINUTE;
 /** Bounds memory. A pin that is further back than this has expired, however young it is. */
 const MAX_MOVES = 200_000;
 /** Fewer than this stay in the post's state, which every batch rewrites anyway. */
 const MOVES_PER_ROW = 32;
-
-/** A comment's sort keys before they changed. */
-export type Move = [parent: number, item: number, best: number, top: number, controversial: number];
-
-export interface MoveLog {
-  /** How many moves there have ever been. */
-  count: number;
-  /** How many of the first are no longer stored. */
-  dropped: number;
-  /** The last ones, which have no row yet. */
-  recent: Move[];
-}
 
 /** Rows are named by the count at their end, and then the time. Like rulings, they live in the facts table. */
 const rowName = (end: number): string => `moves:${`${end}`.padStart(12, "0")}:`;

@@ -1,42 +1,25 @@
-import {
-  type CommentView,
-  commentView,
-  MAX_REPLY_BYTES,
-  type PostView,
-  postView,
-  type Tree,
-} from "../../domain/content.ts";
-import { THE_POST } from "../../domain/ids.ts";
-import { encodedSize, renderedSize } from "../../domain/sizes.ts";
-import { BEST_FIRST, type Branch, DEPTH_FIRST, inPageOrder, type Source, walk } from "../../domain/tree.ts";
-import type { StoredComment } from "./comments.ts";
-import { postScore } from "./ledger.ts";
+import { type CommentView, commentView, MAX_REPLY_BYTES, postView, type Tree } from "../../../domain/content.ts";
+import { THE_POST } from "../../../domain/ids.ts";
+import { encodedSize, renderedSize } from "../../../domain/sizes.ts";
+import { BEST_FIRST, type Branch, DEPTH_FIRST, inPageOrder, type Source, walk } from "../../../domain/tree.ts";
+import type { StoredComment } from "./table.ts";
+import type { ItemViews, ThreadPage } from "../messages.ts";
 import { SiblingOrder } from "./sibling-order.ts";
-import type { PostStore } from "./store.ts";
-import { sealPlace, type TreePlace } from "./tree-cursors.ts";
+import type { PostStore } from "../store.ts";
+import { sealThreadCursor, type ThreadCursor } from "../../../platform/thread-cursors.ts";
 
 /** Room for all that is not the post or a comment: the web page's frame, or the dialect's lists of ids. */
 const FRAME_BYTES = 400_000;
 /** The most that a comment takes besides its text: as JSON, and with a moderator's controls or the dialect's fields. */
 const FIELD_BYTES = { plain: 1000, rendered: 2500 };
 
-/** A page as JSON, and the item behind each `your_vote` in it, in order. */
-export interface ThreadPage {
-  json: string;
-  items: number[];
-}
-
-export interface ItemViews {
-  post: PostView;
-  comments: CommentView[];
-}
-
 export const viewOf = (store: PostStore, comment: StoredComment, toModerator = false): CommentView =>
   commentView(store.content.id, comment, comment.shown, toModerator);
 
 export function readItems(store: PostStore, items: number[], toModerator: boolean): ItemViews {
-  const post = postView(store.content, postScore(store).shown, store.state.value.numComments, toModerator);
-  return { post, comments: store.comments.read(items).map((comment) => viewOf(store, comment, toModerator)) };
+  const post = postView(store.content, store.score.shown, store.state.value.numComments, toModerator);
+  const comments = [...new Set(items)].flatMap((item) => store.comments.get(item) ?? []);
+  return { post, comments: comments.map((comment) => viewOf(store, comment, toModerator)) };
 }
 
 /** Reads comments until they would pass `room` bytes. The first always fits, so that paging goes on. */
@@ -58,34 +41,34 @@ export function takeRendered(store: PostStore, parent: number): Source<StoredCom
   return takeWithin(store, MAX_REPLY_BYTES - FRAME_BYTES - context, (text) => fields + renderedSize(text));
 }
 
-function orderAt(store: PostStore, { sort, pin: asked }: TreePlace): { order: SiblingOrder; pin: number } {
+function orderAt(store: PostStore, { sort, pin: asked }: ThreadCursor): { order: SiblingOrder; pin: number } {
   const pin = store.moves.pin(asked);
   return { order: new SiblingOrder(store.sql, sort, sort === "new" ? [] : store.moves.since(pin)), pin };
 }
 
-export function readTree(store: PostStore, place: TreePlace, limit: number): ThreadPage {
-  const { order, pin } = orderAt(store, place);
-  const source = { siblings: order.siblings.bind(order), take: takeRendered(store, place.parent) };
-  const [root] = walk(source, BEST_FIRST, [place], limit).roots;
+export function readTree(store: PostStore, cursor: ThreadCursor, limit: number): ThreadPage {
+  const { order, pin } = orderAt(store, cursor);
+  const source = { siblings: order.siblings.bind(order), take: takeRendered(store, cursor.parent) };
+  const [root] = walk(source, BEST_FIRST, [cursor], limit).roots;
   const render = ({ taken, next, parent, after }: Branch<StoredComment>): Tree => ({
     comments: taken.map(({ comment, replies }) => {
       const { comments, next_cursor } = render(replies);
       return Object.assign(viewOf(store, comment), { replies: comments, more_replies_token: next_cursor });
     }),
-    next_cursor: next ? sealPlace("tree", store.content.id, { sort: place.sort, parent, after, pin }) : null,
+    next_cursor: next ? sealThreadCursor("tree", store.content.id, { sort: cursor.sort, parent, after, pin }) : null,
   });
   return { json: JSON.stringify(render(root)), items: inPageOrder(root).map(({ comment }) => comment.item) };
 }
 
 /** The whole tree as a list, each comment after its parent. */
-export function readFlat(store: PostStore, place: TreePlace, limit: number): ThreadPage {
-  const { order, pin } = orderAt(store, place);
+export function readFlat(store: PostStore, cursor: ThreadCursor, limit: number): ThreadPage {
+  const { order, pin } = orderAt(store, cursor);
   const take = takeWithin(store, MAX_REPLY_BYTES - FRAME_BYTES, (text) => FIELD_BYTES.plain + encodedSize(text));
-  const above = place.parent === THE_POST ? [] : order.above(place.parent);
+  const above = cursor.parent === THE_POST ? [] : order.above(cursor.parent);
   const { roots, stoppedAt } = walk(
     { siblings: order.siblings.bind(order), take },
     DEPTH_FIRST,
-    [place, ...above],
+    [cursor, ...above],
     limit,
   );
   const taken = roots.flatMap((root) => inPageOrder(root));
@@ -93,6 +76,8 @@ export function readFlat(store: PostStore, place: TreePlace, limit: number): Thr
     const { replies: _replies, more_replies_token: _token, ...view } = viewOf(store, comment);
     return { ...view, parent_comment_id: view.parent_id };
   });
-  const next_cursor = stoppedAt ? sealPlace("flat", store.content.id, { ...stoppedAt, sort: place.sort, pin }) : null;
+  const next_cursor = stoppedAt
+    ? sealThreadCursor("flat", store.content.id, { ...stoppedAt, sort: cursor.sort, pin })
+    : null;
   return { json: JSON.stringify({ comments, next_cursor }), items: taken.map(({ comment }) => comment.item) };
 }

@@ -1,9 +1,9 @@
-import { formatRef, parseRef, THE_POST } from "../../domain/ids.ts";
-import { COMMENT_SORTS, type CommentSort } from "../../domain/ranking.ts";
-import type { Start } from "../../domain/tree.ts";
-import { badCursor, cursorFormat } from "../../platform/cursors.ts";
+import { formatRef, parseRef, THE_POST } from "../domain/ids.ts";
+import { COMMENT_SORTS, type CommentSort } from "../domain/ranking.ts";
+import type { Start } from "../domain/tree.ts";
+import { badCursor, cursorFormat } from "./cursors.ts";
 
-export interface TreePlace extends Start {
+export interface ThreadCursor extends Start {
   sort: CommentSort;
   /** The moment whose order to keep; see `Moves`. Without it, the present. */
   pin?: number;
@@ -13,7 +13,7 @@ const format = cursorFormat("sort", "parent", "key", "id", "pin");
 const NO_POSITION = { key: 0, id: 0 };
 
 /** In a tree, the start of a comment's replies needs no key or pin, so it skips the encryption. A page can have hundreds. */
-export function sealPlace(scope: string, post: number, { sort, parent, after, pin = 0 }: TreePlace): string {
+export function sealThreadCursor(scope: string, post: number, { sort, parent, after, pin = 0 }: ThreadCursor): string {
   if (!after && scope === "tree") return `${sort}.${formatRef({ post, item: parent })}`;
   const { key, id } = after ?? NO_POSITION;
   return format.seal(`${scope}:${post}`, { sort: COMMENT_SORTS.indexOf(sort), parent, key, id, pin });
@@ -23,7 +23,7 @@ function open(
   scope: string,
   post: number,
   cursor: string,
-): Omit<TreePlace, "sort"> & { sort: CommentSort | undefined } {
+): Omit<ThreadCursor, "sort"> & { sort: CommentSort | undefined } {
   const [sortName, id] = cursor.split(".");
   if (id === undefined) {
     const { sort, parent, pin, ...after } = format.open(`${scope}:${post}`, cursor);
@@ -35,12 +35,12 @@ function open(
 }
 
 /** A cursor remembers its sort, so a client may leave the sort out, but may not change it. */
-export function openPlace(
+export function openThreadCursor(
   scope: string,
   post: number,
   asked: CommentSort | undefined,
   cursor: string | undefined,
-): TreePlace {
+): ThreadCursor {
   if (cursor === undefined) return { sort: asked ?? "best", parent: THE_POST, after: null };
   const { sort, ...place } = open(scope, post, cursor);
   if (sort === undefined || sort !== (asked ?? sort)) throw badCursor();

@@ -1,13 +1,12 @@
 // Trees for clients that ask for hidden comments by id. Whatever a page leaves out is named, and those names are
 // fixed when the page is made, so following them never repeats a comment.
-import type { CommentView } from "../../domain/content.ts";
-import { THE_POST } from "../../domain/ids.ts";
-import type { CommentSort } from "../../domain/ranking.ts";
-import { MAX_LISTED, rangesWithout, type ReplyRange } from "../../domain/reply-ranges.ts";
-import { BEST_FIRST, inPageOrder, type Sibling, type Start, walk } from "../../domain/tree.ts";
-import type { Sql } from "../shared/sql.ts";
+import { THE_POST } from "../../../domain/ids.ts";
+import { MAX_LISTED, rangesWithout, type ReplyRange } from "../../../domain/reply-ranges.ts";
+import { BEST_FIRST, inPageOrder, type Sibling, type Start, walk } from "../../../domain/tree.ts";
+import type { Sql } from "../../shared/sql.ts";
+import type { ExpandQuery, ExpandSort, Expansion, Hidden } from "../messages.ts";
 import { oldestFirst, SiblingOrder } from "./sibling-order.ts";
-import type { PostStore } from "./store.ts";
+import type { PostStore } from "../store.ts";
 import { takeRendered, viewOf } from "./threads.ts";
 
 /** How many ids a page lists before it falls back on ranges: for one parent, and at least for each. */
@@ -16,27 +15,6 @@ const LISTED = { most: MAX_LISTED / 2, least: 10 };
 const EAGER_REPLIES = 5;
 /** The parent of the comments that were asked for, wherever they really are. */
 const ASKED = -1;
-
-export type ExpandSort = CommentSort | "old";
-
-export interface Hidden {
-  items: number[];
-  ranges: ReplyRange[];
-}
-
-export interface ExpandQuery {
-  sort: ExpandSort;
-  limit: number;
-  /** Null for the top of the thread. */
-  wanted: Hidden | null;
-}
-
-export interface Expansion {
-  /** Each after its parent. */
-  comments: CommentView[];
-  items: number[];
-  hidden: Map<number, Hidden>;
-}
 
 function* repliesTo(sql: Sql, sort: ExpandSort, start: Start, expected: number): Generator<Sibling, void> {
   if (sort !== "old") return yield* new SiblingOrder(sql, sort).siblings(start, expected);
@@ -82,9 +60,11 @@ export function expand(store: PostStore, query: ExpandQuery): Expansion {
   const page = inPageOrder(root);
 
   const hidden = new Map<number, Hidden>();
-  const hide = (parent: number, items: number[], ranges: ReplyRange[]): void => {
-    const before = hidden.get(parent) ?? { items: [], ranges: [] };
-    hidden.set(parent, { items: [...before.items, ...items], ranges: [...before.ranges, ...ranges] });
+  const hide = (parent: number, items: number[], ranges: ReplyRange[] = []): void => {
+    const known = hidden.get(parent) ?? { items: [], ranges: [] };
+    known.items.push(...items);
+    known.ranges.push(...ranges);
+    hidden.set(parent, known);
   };
   let listed = 0;
   for (const { parent, taken, next, rest } of [root, ...page.map(({ replies }) => replies)]) {
@@ -96,12 +76,7 @@ export function expand(store: PostStore, query: ExpandQuery): Expansion {
     const given = [...taken.map(({ comment }) => comment), ...asked.filter((row) => row.parent === parent)];
     hide(parent, items, hasMore ? rangesWithout(parent, [...given.map(({ item }) => item), ...items]) : []);
   }
-  for (const [parent, rows] of Map.groupBy(asked.slice(root.taken.length), (row) => row.parent))
-    hide(
-      parent,
-      rows.map(({ item }) => item),
-      [],
-    );
+  for (const { parent, item } of asked.slice(root.taken.length)) hide(parent, [item]);
   for (const range of wanted.ranges) hide(range.parent, [], [range]);
 
   const comments = page.map(({ comment }) => viewOf(store, comment));

@@ -1,15 +1,19 @@
-import type { Entry } from "../../domain/integrity/replay.ts";
-import type { Log } from "../../domain/integrity/series.ts";
-import type { Vote } from "../../domain/vote.ts";
-import type { Sql } from "../shared/sql.ts";
+import type { Entry } from "../../../domain/integrity/replay.ts";
+import type { Log } from "../../../domain/integrity/series.ts";
+import type { Vote } from "../../../domain/vote.ts";
+import type { Sql } from "../../shared/sql.ts";
 
 type Row = Omit<Vote, "voided" | "voter"> & { voided: number; voter: string };
+type Key = Record<"account" | "seq" | "at" | "arrival", number>;
 
 /** A counted vote, and the one of the same account that it replaced. */
 export type Step = [previous: Vote | undefined, next: Vote];
 
 /** A long read takes this many rows at a time, and lets other calls in between. */
 const SLICE = 2000;
+
+/** Each account's current vote. SQLite takes the other columns from the row that has the highest `seq`. */
+const CURRENT = `account, max(seq) AS seq FROM votes WHERE item = ?1 AND account > ?2 GROUP BY account ORDER BY account`;
 
 const pause = (): Promise<void> => scheduler.wait(0);
 
@@ -28,15 +32,15 @@ export class VoteLog {
     this.#sql = sql;
     sql.onRollback(() => {
       const isLogged = (item: number, { account, seq }: Vote): boolean =>
-        (this.standing(item, account)?.seq ?? 0) >= seq;
+        (this.current(item, account)?.seq ?? 0) >= seq;
       for (const [steps, item] of this.#followers) {
         steps.length = steps.findLastIndex(([, vote]) => isLogged(item, vote)) + 1;
       }
     });
   }
 
-  /** The account's vote that stands on the item. */
-  standing(item: number, account: number): Vote | undefined {
+  /** The account's current vote on the item. */
+  current(item: number, account: number): Vote | undefined {
     const row = this.#sql.first<Row>(
       "SELECT account, seq, value, at, voided, voter FROM votes WHERE item = ? AND account = ? ORDER BY seq DESC LIMIT 1",
       item,
@@ -45,37 +49,27 @@ export class VoteLog {
     return row && toVote(row);
   }
 
-  /** The item's whole log, in order of arrival and in one read, which blocks the post. */
-  entries(item: number): IteratorObject<Entry> {
-    const query = `SELECT account, seq, value, at, voided, voter, count(*) OVER (PARTITION BY account) AS entries
-      FROM votes WHERE item = ? ORDER BY arrival`;
-    const rows = this.#sql.each<Row & { entries: number }>(query, item);
-    return rows.map(({ entries, ...row }) => Object.assign(toVote(row), { alone: entries === 1 }));
-  }
-
   /**
    * The item's log up to an arrival number, for reading in slices. Arrival has no index, which would cost every vote a
    * row, so a first pass sorts the keys into buckets. Memory holds two numbers for each entry.
    */
   async upTo(item: number, last: number): Promise<Log> {
-    type Key = Record<"account" | "seq" | "at" | "arrival", number>;
-    const query = `SELECT account, seq, at, arrival FROM votes WHERE item = ? AND (account, seq) > (?, ?)
-      ORDER BY account, seq LIMIT ${SLICE}`;
+    const query =
+      "SELECT account, seq, at, arrival FROM votes WHERE item = ?1 AND (account, seq) > (?2, ?3) ORDER BY account, seq";
     const extent = { entries: 0, from: Infinity, until: 0 };
     const buckets = new Map<number, number[]>();
     const repeaters = new Set<number>();
-    for (let after = { account: -1, seq: 0 }; ; await pause()) {
-      const keys = this.#sql.all<Key>(query, item, after.account, after.seq);
-      for (const key of keys) {
-        if (key.account === after.account) repeaters.add(key.account);
-        after = key;
-        if (key.arrival > last) continue;
-        const bucket = Math.floor(key.arrival / SLICE);
-        if (!buckets.get(bucket)?.push(key.account, key.seq)) buckets.set(bucket, [key.account, key.seq]);
+    let lastAccount = -1;
+    for await (const keys of this.#scan<Key>(query, item)) {
+      for (const { account, seq, at, arrival } of keys) {
+        if (account === lastAccount) repeaters.add(account);
+        lastAccount = account;
+        if (arrival > last) continue;
+        const bucket = Math.floor(arrival / SLICE);
+        if (!buckets.get(bucket)?.push(account, seq)) buckets.set(bucket, [account, seq]);
         extent.entries++;
-        [extent.from, extent.until] = [Math.min(extent.from, key.at), Math.max(extent.until, key.at)];
+        [extent.from, extent.until] = [Math.min(extent.from, at), Math.max(extent.until, at)];
       }
-      if (keys.length < SLICE) break;
     }
     const ordered = [...buckets].sort(([a], [b]) => a - b).map(([, keys]) => keys);
     return { extent, slices: this.#slices(item, ordered, repeaters) };
@@ -106,43 +100,45 @@ export class VoteLog {
     return work(steps).finally(() => this.#followers.delete(steps));
   }
 
-  /** Tells the followers. */
+  /** Adds a vote that was just counted to the lists that `following` keeps. */
   counted(item: number, step: Step): void {
     for (const [steps, followed] of this.#followers) if (followed === item) steps.push(step);
   }
 
-  /** Up to `limit` standing votes that pass the test, by account. It reads in slices. */
-  async standingVotes(item: number, test: (vote: Vote) => boolean, limit = Infinity): Promise<Vote[]> {
-    const query = `SELECT account, max(seq) AS seq, value, at, voided, voter FROM votes WHERE item = ? AND account > ?
-      GROUP BY account ORDER BY account LIMIT ${SLICE}`;
+  /** Up to `limit` current votes that pass the test, by account. */
+  async currentVotes(item: number, test: (vote: Vote) => boolean, limit = Infinity): Promise<Vote[]> {
     const found: Vote[] = [];
-    for (let after = -1; found.length < limit; await pause()) {
-      const rows = this.#sql.all<Row>(query, item, after);
-      found.push(...rows.map(toVote).filter(test));
-      if (rows.length < SLICE) break;
-      after = (rows.at(-1) as Row).account;
+    for await (const rows of this.#scan<Row>(`SELECT value, at, voided, voter, ${CURRENT}`, item)) {
+      if (found.push(...rows.map(toVote).filter(test)) >= limit) break;
     }
     return found.slice(0, limit);
   }
 
-  latestVoters(item: number, limit: number): number[] {
-    const query = `SELECT account, max(seq) FROM votes WHERE item = ?
-      GROUP BY account HAVING value != 0 AND NOT voided ORDER BY arrival DESC LIMIT ?`;
-    return this.#sql.all<{ account: number }>(query, item, limit).map(({ account }) => account);
+  /** The accounts whose current votes arrived last, the latest first. Withdrawn and void votes are left out. */
+  async latestVoters(item: number, limit: number): Promise<number[]> {
+    let latest: (Key & { counts: number })[] = [];
+    const query = `SELECT arrival, value != 0 AND NOT voided AS counts, ${CURRENT}`;
+    for await (const rows of this.#scan<Key & { counts: number }>(query, item)) {
+      latest = [...latest, ...rows.filter(({ counts }) => counts)]
+        .sort((a, b) => b.arrival - a.arrival)
+        .slice(0, limit);
+    }
+    return latest.map(({ account }) => account);
+  }
+
+  /** Runs a query in slices. Its parameters are the item, and the account and `seq` to continue after. */
+  async *#scan<Found extends Pick<Key, "account" | "seq">>(query: string, item: number): AsyncGenerator<Found[]> {
+    for (let after: Pick<Key, "account" | "seq"> | undefined = { account: -1, seq: 0 }; after;) {
+      const rows: Found[] = this.#sql.all(`${query} LIMIT ?4`, item, after.account, after.seq, SLICE);
+      yield rows;
+      after = rows[SLICE - 1];
+      if (after) await pause();
+    }
   }
 
   /** A repeat changes nothing. `arrival` gives the order for a replay. */
   append(item: number, { account, seq, value, at, voided, voter }: Vote, arrival: number): void {
-    this.#sql.run(
-      "INSERT OR IGNORE INTO votes VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-      item,
-      account,
-      seq,
-      value,
-      at,
-      Number(voided),
-      JSON.stringify(voter),
-      arrival,
-    );
+    const row = [item, account, seq, value, at, Number(voided), JSON.stringify(voter), arrival];
+    this.#sql.run("INSERT OR IGNORE INTO votes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", ...row);
   }
 }

@@ -1,10 +1,10 @@
 import TinyQueue from "tinyqueue";
-import { type CommentSort, inOrder, type Position } from "../../domain/ranking.ts";
-import type { ReplyRange } from "../../domain/reply-ranges.ts";
-import type { Sibling, Start } from "../../domain/tree.ts";
-import { descending } from "../shared/descending.ts";
-import type { Sql } from "../shared/sql.ts";
-import type { Move } from "./moves.ts";
+import { type CommentSort, inOrder, type Position } from "../../../domain/ranking.ts";
+import type { ReplyRange } from "../../../domain/reply-ranges.ts";
+import type { Sibling, Start } from "../../../domain/tree.ts";
+import { descending } from "../../shared/descending.ts";
+import type { Sql } from "../../shared/sql.ts";
+import type { Move } from "../state.ts";
 
 const KEY_IN_MOVE = { best: 2, top: 3, controversial: 4 } as const;
 const LISTED = "FROM comments WHERE parent = ? AND hidden = 0";

@@ -1,34 +1,11 @@
-import type { CommentContent, PostContent, Writing } from "../../domain/content.ts";
-import { Refusal } from "../../domain/errors.ts";
-import { firstIdAt, firstImportId, THE_POST, timeOf } from "../../domain/ids.ts";
-import type { Baseline } from "../../domain/integrity/tally.ts";
-import { MAX_DEPTH } from "../../domain/text.ts";
-import { baselineScore } from "./ledger.ts";
-import type { PostStore } from "./store.ts";
-import { rebase } from "./tallies.ts";
-
-export interface ArchivedComment {
-  sourceId: string;
-  parentSourceId: string | null;
-  missing: boolean;
-  writing: Writing;
-  baseline: Baseline;
-}
-
-export interface ArchivedThread {
-  content: PostContent;
-  baseline: Baseline;
-  /** The content is a stand-in, so the post must be here already. */
-  missing: boolean;
-  comments: ArchivedComment[];
-}
-
-export interface ArchiveResult {
-  created: boolean;
-  newComments: number;
-  /** The item of each comment that was sent, in order. */
-  items: number[];
-}
+import type { CommentContent } from "../../../domain/content.ts";
+import { Refusal } from "../../../domain/errors.ts";
+import { firstIdAt, firstImportId, THE_POST, timeOf } from "../../../domain/ids.ts";
+import { baselineScore } from "../../../domain/integrity/score.ts";
+import { startTally } from "../../../domain/integrity/tally.ts";
+import { MAX_DEPTH } from "../../../domain/text.ts";
+import type { ArchivedComment, ArchivedThread, ArchiveResult } from "../messages.ts";
+import type { PostStore } from "../store.ts";
 
 interface Placed {
   item: number;
@@ -82,23 +59,24 @@ function move(store: PostStore, standIn: Placed, parent: { item: number; depth: 
     standIn.item,
     shift,
   );
-  store.sql.run("UPDATE comments SET parent = ? WHERE item = ?", parent.item, standIn.item);
+  store.comments.update(standIn.item, { parent: parent.item });
   store.comments.countReplies(standIn.parent, -1);
   store.comments.countReplies(parent.item, 1);
 }
 
+const importedColumns = ({ missing, baseline }: ArchivedComment): Record<string, number> => ({
+  missing: Number(missing),
+  base_ups: baseline.ups,
+  base_downs: baseline.downs,
+});
+
+/** Replaces the stand-in for a parent that the archive lacked with the real comment. */
 function fillIn(store: PostStore, standIn: Placed, comment: ArchivedComment): number {
   const { writing, baseline } = comment;
   move(store, standIn, parentOf(store, comment));
-  store.comments.rewrite({ ...standIn, ...writing });
-  store.sql.run(
-    "UPDATE comments SET missing = 0, created_at = ?, base_ups = ?, base_downs = ? WHERE item = ?",
-    writing.createdAt,
-    baseline.ups,
-    baseline.downs,
-    standIn.item,
-  );
-  rebase(store, standIn.item, baseline);
+  store.comments.rewrite({ ...standIn, ...writing }, importedColumns(comment));
+  const keys = store.votable(standIn.item)?.keys;
+  if (keys) store.comments.saveScore(keys, { tally: startTally(baseline) }, baselineScore(baseline));
   store.state.value.moderationVersion++;
   return standIn.item;
 }
@@ -107,7 +85,10 @@ function add(store: PostStore, comment: ArchivedComment): number {
   const parent = parentOf(store, comment);
   const item = freeItem(store, comment.writing.createdAt);
   const content: CommentContent = { ...comment.writing, item, parent: parent.item, depth: parent.depth + 1 };
-  store.comments.insert(content, comment, null, baselineScore(comment.baseline));
+  store.comments.insert(content, baselineScore(comment.baseline), {
+    source_id: comment.sourceId,
+    ...importedColumns(comment),
+  });
   return item;
 }
 
@@ -130,5 +111,5 @@ export function storeArchive(store: PostStore, thread: ArchivedThread): ArchiveR
     return known ? fillIn(store, known, comment) : add(store, comment);
   });
   if (changed) store.advance();
-  return { created, newComments, items };
+  return { created, newComments, items, snapshot: store.snapshot() };
 }

@@ -1,31 +1,29 @@
-import type { Rulings } from "../../domain/integrity/cases.ts";
-import type { Decision } from "../../domain/integrity/orders.ts";
-import type { Counted } from "./ledger.ts";
-import type { PostStore } from "./store.ts";
+import type { Rulings } from "../../../domain/integrity/cases.ts";
+import type { Decision } from "../../../domain/integrity/orders.ts";
+import type { LoggedDecision } from "../messages.ts";
+import type { Votable } from "../state.ts";
+import type { PostStore } from "../store.ts";
 
 // Few posts ever have a ruling, so they are rows of the facts table: a table of their own would cost every post a page.
 
-type Item = Pick<Counted, "item" | "ledger">;
+type Item = Pick<Votable, "item" | "summary">;
 
-export interface LoggedDecision {
-  action: Decision["action"];
-  /** The case, if it was a verdict. */
-  number?: number;
-  /** The moderator's account, or null for the operator. */
-  by: number | null;
-  at: number;
-}
-
-export function rulingsOf(store: PostStore, { item, ledger }: Item): Rulings {
+export function rulingsOf(store: PostStore, { item, summary }: Item): Rulings {
   const row =
-    ledger.ruled && store.sql.first<{ value: string }>("SELECT value FROM facts WHERE name = ?", `rulings:${item}`);
+    summary.ruled && store.sql.first<{ value: string }>("SELECT value FROM facts WHERE name = ?", `rulings:${item}`);
   if (row) return JSON.parse(row.value) as Rulings;
-  return { author: ledger.author ?? null, approved: false, enforcePacks: false, cases: [] };
+  return { author: summary.author ?? null, approved: false, enforcePacks: false, cases: [] };
 }
 
-/** The caller saves the ledger. */
-export function saveRulings(store: PostStore, { item, ledger }: Item, rulings: Rulings): void {
-  ledger.ruled = true;
+/** For the index of cases. */
+export const rulingsOn = (store: PostStore, items: { item: number }[]): { item: number; rulings: Rulings }[] =>
+  items
+    .flatMap(({ item }) => store.votable(item) ?? [])
+    .map((found) => ({ item: found.item, rulings: rulingsOf(store, found) }));
+
+/** The caller saves the summary. */
+export function saveRulings(store: PostStore, { item, summary }: Item, rulings: Rulings): void {
+  summary.ruled = true;
   store.sql.run("INSERT OR REPLACE INTO facts VALUES (?, ?)", `rulings:${item}`, JSON.stringify(rulings));
 }
 
@@ -44,10 +42,8 @@ export function decisionsOn(store: PostStore, item: number, limit: number): Logg
   return rows.map(({ value }) => JSON.parse(value) as LoggedDecision);
 }
 
-export function ruledItems(store: PostStore): number[] {
-  const rows = store.sql.all<{ name: string }>("SELECT name FROM facts WHERE name > 'rulings:' AND name < 'rulings;'");
-  return rows.map(({ name }) => Number(name.split(":")[1]));
-}
+export const ruledItems = (store: PostStore): { item: number }[] =>
+  store.sql.all("SELECT substr(name, 9) + 0 AS item FROM facts WHERE name > 'rulings:' AND name < 'rulings;'");
 
 /** Whether it was the operator who removed the item. A removal without this row is a moderator's. */
 export const isTakenDown = (store: PostStore, item: number): boolean =>

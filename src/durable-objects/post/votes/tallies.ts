@@ -1,0 +1,112 @@
+import type { CommentContent } from "../../../domain/content.ts";
+import { formatRef, THE_POST } from "../../../domain/ids.ts";
+import type { Rulings } from "../../../domain/integrity/cases.ts";
+import { type Check, isDue } from "../../../domain/integrity/checks.ts";
+import { type Score, scoreOf } from "../../../domain/integrity/score.ts";
+import { countVote, faceValue, type Tally } from "../../../domain/integrity/tally.ts";
+import { latestArrival } from "../../../domain/integrity/traffic.ts";
+import type { KarmaUpdate } from "../../../domain/messages.ts";
+import { HOUR } from "../../../domain/time.ts";
+import type { Vote } from "../../../domain/vote.ts";
+import { keyedHash } from "../../../platform/hashes.ts";
+import type { ItemTally } from "../messages.ts";
+import { rulingsOf } from "../cases/rulings.ts";
+import type { Votable, VoteSummary } from "../state.ts";
+import type { PostStore } from "../store.ts";
+
+/** A check that has not run by then is taken to have died, and is asked for again. */
+const CHECK_LOST_AFTER = 2 * HOUR;
+
+export function scoreAt(store: PostStore, item: number, tally: Tally, now: number): Score {
+  const noise = (label: string): number =>
+    keyedHash("noise", `${formatRef({ post: store.content.id, item })} ${label}`).readUInt32BE() / 2 ** 32;
+  return scoreOf(tally, store.usual, now, noise);
+}
+
+/** Stores the summary with the score it gives now, and schedules a rescore if that will change. The caller advances the version. */
+export function rescore(store: PostStore, { item, summary, keys }: Votable, now: number): Score {
+  const state = store.state.value;
+  const score = scoreAt(store, item, summary.tally, now);
+  if (keys) store.comments.saveScore(keys, summary, score);
+  else Object.assign(state, { summary, score });
+  const dueAt = state.settling[item] ?? 0;
+  if (score.changesAt !== null && (dueAt <= now || score.changesAt < dueAt)) {
+    state.settling[item] = score.changesAt;
+    store.outbox.add([{ kind: "settled", item }], score.changesAt);
+  }
+  return score;
+}
+
+/** Logs every vote, and counts those that are newer than the account's current one. Returns whether any was not. */
+function count(store: PostStore, item: number, { tally }: VoteSummary, rulings: Rulings, votes: Vote[]): boolean {
+  let repeated = false;
+  for (const vote of votes) {
+    const current = store.log.current(item, vote.account);
+    if (current?.seq !== vote.seq) store.log.append(item, vote, ++store.state.value.logged);
+    if (!current || current.seq < vote.seq) {
+      countVote(tally, current, vote, rulings);
+      store.log.counted(item, [current, vote]);
+    } else {
+      repeated = true;
+    }
+  }
+  return repeated;
+}
+
+/** Asks for each check once. A repeated message means that the last reply was lost, so pending checks are asked for again. */
+function askForChecks(
+  store: PostStore,
+  { item, summary }: Votable,
+  rulings: Rulings,
+  repeated: boolean,
+  now: number,
+): Check[] {
+  const { tally, checked = {} } = summary;
+  return (["burst", "lockstep"] as const).flatMap((kind) => {
+    const askedAt = summary.asked?.[kind];
+    const wanted =
+      askedAt === undefined
+        ? isDue(kind, { tally, checked, rulings }, store.usual)
+        : repeated || now - askedAt > CHECK_LOST_AFTER;
+    if (!wanted) return [];
+    const since = askedAt ?? (kind === "burst" && tally.traffic ? latestArrival(tally.traffic) : now);
+    (summary.asked ??= {})[kind] = askedAt === undefined || repeated ? since : now;
+    return [{ kind, post: store.content.id, item, since }];
+  });
+}
+
+/** What the item has earned its author, if it has one, as of the post's version. */
+export function karmaOf(store: PostStore, { item, authorId }: Votable, karma: number): KarmaUpdate[] {
+  const { version } = store.state.value;
+  return authorId === null ? [] : [{ account: authorId, post: store.content.id, item, karma, version }];
+}
+
+export function applyVotes(store: PostStore, item: number, votes: Vote[]): [Votable, Score, Check[]] {
+  const [votable, now] = [store.votable(item), Date.now()];
+  if (!votable) throw new Error("a vote arrived before its comment");
+  const rulings = rulingsOf(store, votable);
+  const repeated = count(store, item, votable.summary, rulings, votes);
+  const checks = askForChecks(store, votable, rulings, repeated, now);
+  return [votable, rescore(store, votable, now), checks];
+}
+
+/** Counts the author's vote on a new post or comment. A comment is stored with it, which saves rewriting its indexes. */
+export function startItem(store: PostStore, comment: CommentContent | null, vote: Vote): void {
+  const [item, summary] = [comment?.item ?? THE_POST, { tally: {}, author: vote.account }];
+  count(store, item, summary, rulingsOf(store, { item, summary }), [vote]);
+  const score = scoreAt(store, item, summary.tally, vote.at);
+  if (comment) store.comments.insert(comment, score, { tally: JSON.stringify(summary) });
+  else Object.assign(store.state.value, { summary, score });
+}
+
+export function itemTally(store: PostStore, item: number): ItemTally | null {
+  const tally = store.votable(item)?.summary.tally;
+  if (!tally) return null;
+  const [{ ups, downs }, score] = [faceValue(tally), scoreAt(store, item, tally, Date.now())];
+  return { ups, downs, net: ups - downs, effective: score.ups - score.downs };
+}
+
+export function scoreWithout(store: PostStore, item: number, account: number): number | null {
+  const score = item === THE_POST ? store.score : store.comments.locate([item])[0];
+  return score ? score.shown - (store.log.current(item, account)?.value ?? 0) : null;
+}
