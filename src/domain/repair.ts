@@ -101,5 +101,4 @@ export interface RebuildProgress extends Record<"posts" | "mended" | "unreachabl
   finishedAt: number | null;
   /** Posts from this id up are done. */
   before: number;
-  hasJob?: true;
 }

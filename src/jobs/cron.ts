@@ -7,7 +7,6 @@ import { rankingObject } from "../durable-objects/ranking/client.ts";
 import { mapBounded } from "../platform/concurrency.ts";
 import { logFailure } from "../platform/log.ts";
 import { wakeWatchedObjects } from "../services/operations/watched.ts";
-import { refillSite } from "./refill.ts";
 
 /** Whatever is left stays due in D1, longest overdue first, for the next minute. */
 const SUBREDDITS_PER_RUN = 5000;
@@ -17,10 +16,8 @@ const carryOn = (): void => {};
 
 async function pruneWindows(): Promise<void> {
   await rankingObject(ALL).prune().catch(carryOn);
-  const site = await rankingObject(ALL).trim().catch(carryOn);
   const due = await subredditsToPrune(Date.now(), SUBREDDITS_PER_RUN);
   await mapBounded(due, 8, (subreddit) => rankingObject(subreddit).prune().catch(carryOn));
-  if (site?.refill) await refillSite(site.refill, site.floors);
 }
 
 async function purgeShards(): Promise<void> {

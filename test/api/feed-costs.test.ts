@@ -1,7 +1,7 @@
 import { describe, expect, test, vi } from "vitest";
 import { DAY, HOUR, MINUTE, SECOND } from "../../src/domain/time.ts";
 import { rankingObject } from "../../src/durable-objects/ranking/client.ts";
-import { SNAPSHOT_DEPTH } from "../../src/durable-objects/ranking/orderings.ts";
+import { SNAPSHOT_DEPTH } from "../../src/durable-objects/ranking/moves.ts";
 import { usage } from "../../src/platform/usage.ts";
 import { postIds, seeded, unique } from "../support/api.ts";
 import { env } from "../support/runtime.ts";

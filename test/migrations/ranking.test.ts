@@ -18,7 +18,7 @@ test("a trimmed ranking of version 1 keeps its cards and its cursors' order, and
     const floors = { new: 5, hot: 5, top: Array(6).fill(5), controversial: Array(6).fill(null) };
     old.run("INSERT INTO facts VALUES ('site', ?)", JSON.stringify({ since: 123, floors }));
 
-    const store = new RankingStore(storage, "old");
+    const store = new RankingStore(storage, "all");
     const topAt = (at) =>
       readSlice(store, { sort: "top", window: "all", tick: at, after: null, count: 2 }, now).map(({ id }) => id);
     expect([topAt(tick), topAt(tick + 1)]).toEqual([
@@ -26,5 +26,5 @@ test("a trimmed ranking of version 1 keeps its cards and its cursors' order, and
       [2000, 1999],
     ]);
     expect(store.site.value).toEqual({ since: 123, floors: null });
-    expect(store.refill.value).toEqual({ startedAt: 0, held: null, after: "", pending: [] });
+    expect(store.isRefilling).toBe(true);
   }));

@@ -139,7 +139,6 @@ test("a step that two jobs take at once is counted once", async () => {
     mended: 0,
     unreachable: 0,
     failures: 0,
-    hasJob: true,
   };
   await tamper(ranking(name), `INSERT INTO facts VALUES ('rebuild', '${JSON.stringify(progress)}')`);
   await Promise.all([rebuildStep(name), rebuildStep(name)]);
@@ -158,7 +157,6 @@ test("a post that fails five tries is passed over", async () => {
     mended: 0,
     unreachable: 0,
     failures: 0,
-    hasJob: true,
   };
   await tamper(ranking(name), `INSERT INTO facts VALUES ('rebuild', '${JSON.stringify(progress)}')`);
   for (let i = 0; i < 4; i++) await expect(rebuildStep(name)).rejects.toThrow("do not answer");

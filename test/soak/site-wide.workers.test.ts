@@ -1,12 +1,12 @@
 import { beforeAll, expect, test } from "vitest";
 import { DAY, HOUR, MINUTE } from "../../src/domain/time.ts";
-import { rankingObject } from "../../src/durable-objects/ranking/client.ts";
+import { rankingMaintenance, rankingObject } from "../../src/durable-objects/ranking/client.ts";
 import { usage } from "../../src/platform/usage.ts";
 import { cardPost, listed, send } from "../api/cards.ts";
 import { naiveFeed, ORDERINGS } from "../api/naive-feed.ts";
 import { postIds, seeded } from "../support/api.ts";
 import { env } from "../support/runtime.ts";
-import { pass, rowsIn, runCron, site, stopClock } from "../support/site.ts";
+import { pass, rowsIn, runAlarms, runCron, site, stopClock } from "../support/site.ts";
 
 // r/all past its capacity stays right to its full depth, though the posts that it dropped get no further vote.
 
@@ -18,10 +18,16 @@ let posts;
 
 const held = async () => (await rowsIn(env.RANKING.getByName("all"), "SELECT count(*) AS n FROM cards"))[0].n;
 
+async function isRefillingAfterTrim() {
+  await rankingObject("all").prune();
+  return (await rankingMaintenance("all").mustHold([{ id: Number.MAX_SAFE_INTEGER }], false)).length === 0;
+}
+
 async function cronAfter(...waits) {
   for (const wait of waits) {
     await pass(wait);
     await runCron();
+    await runAlarms(env.RANKING);
   }
   await pass(5000);
 }
@@ -53,9 +59,8 @@ beforeAll(async () => {
 test("it holds far fewer posts, and cron then reads only those and calls no subreddit", async () => {
   const size = await held();
   const { rowsRead, rowsWritten } = usage;
-  const { refill } = await rankingObject("all").trim();
-  expect([refill, usage.rowsWritten]).toEqual([null, rowsWritten]);
-  expect(usage.rowsRead - rowsRead).toBeLessThan(size + 10);
+  expect([await isRefillingAfterTrim(), usage.rowsWritten]).toEqual([false, rowsWritten]);
+  expect(usage.rowsRead - rowsRead).toBeLessThan(size + 30);
   expect(size).toBeLessThan(25_000);
   await expectEveryOrdering();
 });
@@ -89,9 +94,9 @@ test.each([
     siteWide,
   );
   await send(firstBy(sort, 7000), change, siteWide);
-  expect((await rankingObject("all").trim()).refill).not.toBeNull();
-  await cronAfter(0, MINUTE, MINUTE);
-  expect((await rankingObject("all").trim()).refill).toBeNull();
+  expect(await isRefillingAfterTrim()).toBe(true);
+  await cronAfter(MINUTE, ...Array(30).fill(10_000));
+  expect(await isRefillingAfterTrim()).toBe(false);
   await expectEveryOrdering();
   await cronAfter(13 * MINUTE, 13 * MINUTE);
 });

@@ -1,34 +1,27 @@
 import type { PostSnapshot } from "../../domain/messages.ts";
 import { keysOf } from "../../domain/ranking.ts";
-import type { Held } from "./cards.ts";
-import { type Floors, reachesFloor } from "./floors.ts";
-import type { Standing } from "./moves.ts";
+import type { Card } from "./cards.ts";
+import { type Floors, reachesFloor } from "../../domain/floors.ts";
+import type { PastState } from "./moves.ts";
 import type { RankingStore } from "./store.ts";
 
-export interface Applied {
-  /** The posts whose stored totals changed. */
-  saved: number[];
-  /** The posts that the site-wide ranking may hold, or should. */
-  siteWide: number[];
-}
-
 /** What the undo log must keep of a change. Entering and leaving count, since either would shift balanced's rounds. */
-function moveOf(snapshot: PostSnapshot, held: Held | undefined): Standing[] {
+function moveOf(snapshot: PostSnapshot, stored: Card | undefined): PastState[] {
   const keys = keysOf(snapshot);
-  if (!held?.live)
+  if (!stored?.live)
     return snapshot.card === null ? [] : [{ id: snapshot.id, shown: snapshot.shown, ...keys, isNew: true }];
-  if (snapshot.card === null) return [{ ...held, isGone: true }];
-  return held.top !== keys.top || held.controversial !== keys.controversial ? [held] : [];
+  if (snapshot.card === null) return [{ ...stored, isGone: true }];
+  return stored.top !== keys.top || stored.controversial !== keys.controversial ? [stored] : [];
 }
 
-/** Stores each snapshot that is newer than the post's row. There is one snapshot per post. Call inside a transaction. */
+/** Stores each snapshot that is newer than the post's row. Returns the posts that `all` may hold, or should. */
 export function applySnapshots(
   store: RankingStore,
   snapshots: PostSnapshot[],
-  floors: Floors | null,
   now: number,
-): Applied {
-  const rows = store.cards.held(snapshots.map(({ id }) => id));
+  floors: Floors | null,
+): number[] {
+  const rows = store.cards.find(snapshots.map(({ id }) => id));
   const { newer = [], repeats = [] } = Object.groupBy(snapshots, ({ id, version }) =>
     version > (rows.get(id)?.version ?? -1) ? "newer" : "repeats",
   );
@@ -40,15 +33,16 @@ export function applySnapshots(
   const siteWide = repeats.map(({ id }) => id);
   const moderated: PostSnapshot[] = [];
   for (const snapshot of newer) {
-    const held = rows.get(snapshot.id);
-    const isModerated = snapshot.moderationVersion > (held?.moderationVersion ?? 0);
-    const ranks = !held || reachesFloor(floors, snapshot.id, keysOf(snapshot));
+    const stored = rows.get(snapshot.id);
+    const isModerated = snapshot.moderationVersion > (stored?.moderationVersion ?? 0);
+    const ranks = !stored || reachesFloor(floors, snapshot.id, keysOf(snapshot));
     // If the site-wide ranking misses this change, the retry may be a later snapshot that shows no sign of it.
-    const follows = isModerated || (held !== undefined && !ranks && reachesFloor(floors, held.id, held));
-    store.cards.save(snapshot, held, now, follows);
+    const follows = isModerated || (stored !== undefined && !ranks && reachesFloor(floors, stored.id, stored));
+    store.cards.save(snapshot, stored, now, follows);
     if (isModerated) moderated.push(snapshot);
-    if (ranks || follows || held?.followed) siteWide.push(snapshot.id);
+    if (ranks || follows || stored?.followed) siteWide.push(snapshot.id);
   }
   store.raiseModerationVersions(moderated, now);
-  return { saved: newer.map(({ id }) => id), siteWide };
+  if (!store.isSiteWide) store.outbox.addOnce(newer.map(({ id }) => ({ kind: "postRow", post: id })));
+  return siteWide;
 }

@@ -1,28 +1,12 @@
 import { formatRef, type ItemRef, kindOf, shardOf, timeOf } from "../../domain/ids.ts";
 import { STREAM_LENGTH } from "../../domain/repair.ts";
 import type { Sql } from "../shared/sql.ts";
+import type { Arrival, ArrivalKind } from "./messages.ts";
 
 const FIRST_SLOT = { post: 0, comment: STREAM_LENGTH };
 
-export type ArrivalKind = keyof typeof FIRST_SLOT;
-
-export interface Arrival extends ItemRef {
-  /** In microseconds. It rises with every arrival of a kind. */
-  at: number;
-}
-
-export interface ArrivalLog {
-  /** Oldest first. */
-  arrivals: Arrival[];
-  /** Whatever arrives later has an `at` of at least this. */
-  readAt: number;
-}
-
-interface Ring {
-  /** By id, oldest first. */
-  held: Map<string, Arrival>;
-  last: { slot: number; at: number };
-}
+/** The arrivals by id, oldest first, and the slot and time of the last. */
+type Ring = { entries: Map<string, Arrival>; slot: number; at: number };
 
 /**
  * The latest posts and comments in the order that they got here. Ids from several shards arrive out of order, so a
@@ -39,15 +23,9 @@ export class Arrivals {
 
   /** Ignores repeats. Call inside a transaction. */
   note(refs: ItemRef[], now: number): void {
-    for (const { post, item } of refs) {
-      const [kind, id] = [kindOf({ post, item }), formatRef({ post, item })];
-      const { held, last } = this.#ring(kind);
-      if (held.has(id)) continue;
-      last.slot = FIRST_SLOT[kind] + ((last.slot + 1) % STREAM_LENGTH);
-      last.at = Math.max(now * 1000, last.at + 1);
-      this.#sql.run("INSERT OR REPLACE INTO arrivals VALUES (?, ?, ?, ?)", last.slot, last.at, post, item);
-      held.set(id, { post, item, at: last.at });
-      if (held.size > STREAM_LENGTH) held.delete(held.keys().next().value as string);
+    for (const ref of refs) {
+      const { entries, at } = this.#ring(kindOf(ref));
+      if (!entries.has(formatRef(ref))) this.#append(ref, Math.max(now * 1000, at + 1));
     }
   }
 
@@ -58,33 +36,38 @@ export class Arrivals {
   refill(posts: number[], refs: ItemRef[]): void {
     const [visited, known] = [new Set(posts), new Set(refs.map(formatRef))];
     for (const kind of ["post", "comment"] as const) {
-      const { held } = this.#ring(kind);
-      const kept = [...held.values()].filter((ref) => !visited.has(ref.post) || known.has(formatRef(ref)));
+      const { entries } = this.#ring(kind);
+      const kept = this.read(kind).filter((ref) => !visited.has(ref.post) || known.has(formatRef(ref)));
       const lacking = refs
-        .filter((ref) => kindOf(ref) === kind && !held.has(formatRef(ref)))
+        .filter((ref) => kindOf(ref) === kind && !entries.has(formatRef(ref)))
         .map((ref) => ({ ...ref, at: timeOf(ref.item || ref.post) * 1000 + shardOf(ref.item || ref.post) }));
-      const ring = [...kept, ...lacking].sort((a, b) => a.at - b.at).slice(-STREAM_LENGTH);
-      if (ring.length === held.size && ring.every((ref) => held.has(formatRef(ref)))) continue;
-      const first = FIRST_SLOT[kind];
-      this.#sql.run("DELETE FROM arrivals WHERE slot >= ? AND slot < ?", first, first + STREAM_LENGTH);
-      for (const [i, { at, post, item }] of ring.entries())
-        this.#sql.run("INSERT INTO arrivals VALUES (?, ?, ?, ?)", first + i, at, post, item);
+      const wanted = [...kept, ...lacking].sort((a, b) => a.at - b.at).slice(-STREAM_LENGTH);
+      if (wanted.length === entries.size && wanted.every((ref) => entries.has(formatRef(ref)))) continue;
+      this.#sql.run("DELETE FROM arrivals WHERE slot >= ?1 AND slot < ?1 + ?2", FIRST_SLOT[kind], STREAM_LENGTH);
       delete this.#rings[kind];
+      for (const arrival of wanted) this.#append(arrival, arrival.at);
     }
   }
 
-  read(kind: ArrivalKind, now: number): ArrivalLog {
-    return { arrivals: this.#sql.exists ? [...this.#ring(kind).held.values()] : [], readAt: now * 1000 };
+  read(kind: ArrivalKind): Arrival[] {
+    return this.#sql.exists ? [...this.#ring(kind).entries.values()] : [];
+  }
+
+  #append({ post, item }: ItemRef, at: number): void {
+    const kind = kindOf({ post, item });
+    const ring = this.#ring(kind);
+    Object.assign(ring, { slot: FIRST_SLOT[kind] + ((ring.slot + 1) % STREAM_LENGTH), at });
+    this.#sql.run("INSERT OR REPLACE INTO arrivals VALUES (?, ?, ?, ?)", ring.slot, at, post, item);
+    ring.entries.set(formatRef({ post, item }), { post, item, at });
+    if (ring.entries.size > STREAM_LENGTH) ring.entries.delete(ring.entries.keys().next().value as string);
   }
 
   #ring(kind: ArrivalKind): Ring {
-    return (this.#rings[kind] ??= this.#load(FIRST_SLOT[kind]));
-  }
-
-  #load(first: number): Ring {
-    const query = "SELECT * FROM arrivals WHERE slot >= ? AND slot < ? ORDER BY at";
-    const rows = this.#sql.all<Arrival & { slot: number }>(query, first, first + STREAM_LENGTH);
-    const { slot = first, at = 0 } = rows.at(-1) ?? {};
-    return { held: new Map(rows.map(({ slot: _, ...arrival }) => [formatRef(arrival), arrival])), last: { slot, at } };
+    if (this.#rings[kind]) return this.#rings[kind];
+    const query = "SELECT * FROM arrivals WHERE slot >= ?1 AND slot < ?1 + ?2 ORDER BY at";
+    const rows = this.#sql.all<Arrival & { slot: number }>(query, FIRST_SLOT[kind], STREAM_LENGTH);
+    const { slot = 0, at = 0 } = rows.at(-1) ?? {};
+    const entries = new Map(rows.map(({ slot: _, ...arrival }) => [formatRef(arrival), arrival]));
+    return (this.#rings[kind] = { entries, slot, at });
   }
 }

@@ -1,12 +1,17 @@
+import { enqueueJobs, outboxRow } from "../../db/outbox.ts";
 import { savePostTotals } from "../../db/posts.ts";
+import { databaseRows } from "../../db/rows.ts";
 import { readSubredditSettings, saveSubredditTotals } from "../../db/subreddits.ts";
 import { chunks } from "../../platform/concurrency.ts";
 import type { Handlers } from "../shared/dispatch.ts";
+import { applySnapshots } from "./apply.ts";
+import { rankingObject } from "./client.ts";
 import type { RankingEvent, RankingStore } from "./store.ts";
 
 const POSTS_PER_STATEMENT = 2000;
+const SUBREDDITS_PER_STEP = 100;
 
-/** Keeps D1's rows in step with a subreddit's ranking. An event names a row, and its values are read when it is sent. */
+/** An event only names a row or a step. Its values are read when it is sent. */
 export function rankingHandlers(store: RankingStore, name: string): Handlers<RankingEvent> {
   let saved = "";
   return {
@@ -17,7 +22,7 @@ export function rankingHandlers(store: RankingStore, name: string): Handlers<Ran
         const settings = store.settings.value ?? (await readSubredditSettings(name));
         if (!settings) throw new Error("a ranking has posts but no subreddit");
         for (const some of chunks(events, POSTS_PER_STATEMENT)) {
-          const totals = store.cards.totals(some.map(({ post }) => post));
+          const totals = [...store.cards.find(some.map(({ post }) => post)).values()];
           if (totals.length > 0) await savePostTotals(settings, totals);
         }
         return [{ kind: "subredditRow" }];
@@ -35,5 +40,32 @@ export function rankingHandlers(store: RankingStore, name: string): Handlers<Ran
         saved = `${subscribers} ${pruneAt}`;
       },
     },
+    refill: {
+      to: () => "the subreddits in D1",
+      key: ({ after }) => after,
+      async send([{ after }, ...others]) {
+        // A space sorts before every character of a name, so this starts just after the last one.
+        const rows = await databaseRows().keys("subreddits", { key: `${after} ` }, SUBREDDITS_PER_STEP);
+        const keys = rows.map(({ key }) => `${key}`);
+        const offers = keys.map((subreddit) => ({
+          kind: "offer" as const,
+          subreddit,
+          before: Number.MAX_SAFE_INTEGER,
+        }));
+        const last = keys[SUBREDDITS_PER_STEP - 1];
+        return [...offers, ...others, ...(last ? [{ kind: "refill" as const, after: last }] : [])];
+      },
+    },
+    offer: {
+      to: ({ subreddit }) => `r/${subreddit}`,
+      async send(events) {
+        const [{ subreddit }, from] = [events[0], Math.max(...events.map(({ before }) => before))];
+        const ranking = rankingObject(subreddit);
+        const { snapshots, before } = await ranking.offer(from, store.site.value.floors, store.oldFloors.value);
+        store.write(() => applySnapshots(store, snapshots, Date.now(), null));
+        return before === null ? [] : [{ kind: "offer", subreddit, before }];
+      },
+    },
+    rebuild: { to: () => "the queue", send: () => enqueueJobs([outboxRow({ kind: "rebuild", subreddit: name })]) },
   };
 }

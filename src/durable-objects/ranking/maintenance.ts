@@ -1,20 +1,20 @@
-import { enqueueJobs, outboxRow } from "../../db/outbox.ts";
 import type { Restoring } from "../../domain/backup.ts";
+import { reachesFloor } from "../../domain/floors.ts";
 import type { ItemRef } from "../../domain/ids.ts";
 import type { KeyedPost } from "../../domain/ranking.ts";
 import type { RebuildProgress } from "../../domain/repair.ts";
 import { StoredValue } from "../shared/stored-value.ts";
 import { Maintenance } from "../shared/maintenance.ts";
-import { reachesFloor } from "./floors.ts";
+import type { RankingMaintenanceMethods } from "./messages.ts";
 import type { RankingStore } from "./store.ts";
 
-export class RankingMaintenance extends Maintenance<RankingStore> {
+export class RankingMaintenance extends Maintenance<RankingStore> implements RankingMaintenanceMethods {
   readonly #rebuild = new StoredValue<RebuildProgress | null>(this.store.sql, "rebuild", () => null);
 
   /** Which of these posts the site-wide ranking must hold as they are. A refill has yet to bring some. */
   mustHold(posts: KeyedPost[], repair: boolean): number[] {
-    const { site, refill } = this.store;
-    if (refill.value && !repair) return [];
+    const { site, isRefilling } = this.store;
+    if (isRefilling && !repair) return [];
     return posts.filter((post) => reachesFloor(site.value.floors, post.id, post)).map(({ id }) => id);
   }
 
@@ -40,17 +40,10 @@ export class RankingMaintenance extends Maintenance<RankingStore> {
     });
   }
 
-  /** A rebuild that version 1 of the schema left running was driven by the alarm, and has no job yet. */
-  async queueOldRebuild(subreddit: string): Promise<void> {
-    const held = this.#rebuild.value;
-    if (held?.finishedAt !== null || held.hasJob) return;
-    await enqueueJobs([outboxRow({ kind: "rebuild", subreddit })]);
-  }
-
   /** Returns false, and stores nothing, if another step has been taken since `from` was read. */
   advanceRebuild(from: RebuildProgress, to: RebuildProgress): boolean {
-    const held = JSON.stringify(this.#rebuild.value);
-    if (held !== JSON.stringify(from)) return held === JSON.stringify(to);
+    const stored = JSON.stringify(this.#rebuild.value);
+    if (stored !== JSON.stringify(from)) return stored === JSON.stringify(to);
     this.store.write(() => this.#rebuild.save(to));
     return true;
   }
@@ -58,9 +51,9 @@ export class RankingMaintenance extends Maintenance<RankingStore> {
   /** Only the first backup to ask gets the site, and its progress never goes back. */
   noteRestore(restoring: Restoring): Restoring {
     const { site } = this.store;
-    const held = site.value.restoring;
-    const isBehind = held && !restoring.loaded && (held.loaded || held.pages >= restoring.pages);
-    if (held && (held.backup !== restoring.backup || isBehind)) return held;
+    const stored = site.value.restoring;
+    const isBehind = stored && !restoring.loaded && (stored.loaded || stored.pages >= restoring.pages);
+    if (stored && (stored.backup !== restoring.backup || isBehind)) return stored;
     this.store.write(() => site.save({ ...site.value, restoring }));
     return restoring;
   }

@@ -20,20 +20,21 @@ export const RANKING_SCHEMA = [
   CREATE TABLE moves (slot INTEGER PRIMARY KEY, tick INTEGER NOT NULL, keys TEXT NOT NULL);
   CREATE TABLE arrivals (slot INTEGER PRIMARY KEY, at INTEGER NOT NULL, post INTEGER NOT NULL, item INTEGER NOT NULL);
   ${OUTBOX_TABLE}`,
-  // The ring of moves becomes a log with snapshots. Floors change shape, and a refill brings back what the old ones lost.
-  `ALTER TABLE moves RENAME TO ring;
+  // The ring of moves becomes a log with snapshots, and the outbox's post ids, or 0 for the subreddit, become events.
+  // Floors change shape, and a refill brings back what the old ones lost. A rebuild that is running gets a job.
+  `ALTER TABLE cards RENAME COLUMN guard TO moderation_version;
+  UPDATE facts SET name = iif(name = 'guards', 'moderation_versions', 'settings') WHERE name IN ('guards', 'charter');
+  ALTER TABLE moves RENAME TO ring;
   CREATE TABLE moves (id INTEGER PRIMARY KEY, last_tick INTEGER NOT NULL, backlog INTEGER NOT NULL, batches TEXT NOT NULL);
   INSERT INTO moves SELECT tick * 100000, tick, 0, '[[' || tick || ',' || keys || ']]' FROM ring
     WHERE tick > (SELECT max(tick) FROM ring) - 720;
   DROP TABLE ring;
   CREATE TABLE snapshots (id INTEGER PRIMARY KEY, hot TEXT NOT NULL, top TEXT NOT NULL, controversial TEXT NOT NULL);
+  UPDATE outbox SET tasks = (SELECT json_group_array(json(
+    iif(value = 0, '{"kind":"subredditRow"}', json_object('kind', 'postRow', 'post', value)))) FROM json_each(tasks));
   UPDATE facts SET value = json_set(value, '$.floors', NULL) WHERE name = 'site' AND json_valid(value);
-  INSERT INTO facts SELECT 'refill', '{"startedAt":0,"held":null,"after":"","pending":[]}' FROM facts
-    WHERE name = 'site' AND EXISTS (SELECT 1 FROM cards LIMIT 1 OFFSET 1499);`,
-  // The outbox's post ids, and 0 for the subreddit, become typed events.
-  `UPDATE outbox SET tasks = (SELECT json_group_array(json(
-    iif(value = 0, '{"kind":"subredditRow"}', json_object('kind', 'postRow', 'post', value)))) FROM json_each(tasks));`,
-  // Renames a column and two stored values.
-  `ALTER TABLE cards RENAME COLUMN guard TO moderation_version;
-  UPDATE facts SET name = iif(name = 'guards', 'moderation_versions', 'settings') WHERE name IN ('guards', 'charter');`,
+  INSERT INTO outbox SELECT unixepoch() * 1000, -1, 1, 0, unixepoch() * 1000, '[{"kind":"refill","after":""}]' FROM facts
+    WHERE name = 'site' AND EXISTS (SELECT 1 FROM cards LIMIT 1 OFFSET 1499);
+  INSERT INTO outbox SELECT unixepoch() * 1000, -2, 1, 0, unixepoch() * 1000, '[{"kind":"rebuild"}]' FROM facts
+    WHERE name = 'rebuild' AND value LIKE '%"finishedAt":null%';`,
 ];

@@ -1,34 +1,17 @@
 import { finishCard } from "../../domain/content.ts";
 import { firstIdAt, timeOf } from "../../domain/ids.ts";
 import { mergeSorted } from "../../domain/merge.ts";
-import { type FeedSort, inOrder, type Position, type Window, WINDOW_SPANS, WINDOWS } from "../../domain/ranking.ts";
+import { inOrder, type Position, WINDOW_SPANS, WINDOWS } from "../../domain/ranking.ts";
 import { SECOND, tickOf } from "../../domain/time.ts";
-import type { Standing } from "./moves.ts";
-import { listsOf, SNAPSHOT_DEPTH } from "./orderings.ts";
+import type { SliceEntry, SliceQuery } from "./messages.ts";
+import { listsOf, type PastState, SNAPSHOT_DEPTH } from "./moves.ts";
 import type { RankingStore } from "./store.ts";
 
 /** Balanced's rounds draw on this many of a subreddit's hottest posts, which bounds the cost of counting to a round. */
 const ROUNDS_DEPTH = 100;
 
-export interface SliceQuery {
-  sort: FeedSort;
-  /** Applies to top and controversial. */
-  window: Window;
-  /** With hot, a part of the balanced order: the rounds from this number on, or the posts that are in no round. */
-  part?: number | "rest";
-  /** The order is the one at the start of this second. */
-  tick: number;
-  after: Position | null;
-  count: number;
-}
-
-export interface SliceEntry extends Position {
-  json: string;
-  round?: number;
-}
-
 interface Ranked extends Position {
-  stood?: Standing;
+  stood?: PastState;
   round?: number;
 }
 
@@ -42,7 +25,11 @@ function* pinnedOrder(
 ): Generator<Ranked, void> {
   const { sort, window, tick, count } = query;
   if (sort === "new") return yield* mergeSorted(listsOf(sql, query, after, count), inOrder);
-  const undo = (lists: Iterable<Position>[], moved: Map<number, Standing>, from: Position | null): Iterable<Ranked> => {
+  const undo = (
+    lists: Iterable<Position>[],
+    moved: Map<number, PastState>,
+    from: Position | null,
+  ): Iterable<Ranked> => {
     const earlier = [...moved.values()].map((stood) => ({ key: stood[sort], id: stood.id, stood }));
     // Later places are dropped after the merge, so that no list is read past the end of the page.
     return mergeSorted<Ranked>([...lists, earlier.filter((post) => isAfter(from, post)).sort(inOrder)], inOrder).filter(
@@ -79,10 +66,10 @@ function* rounds(store: RankingStore, query: SliceQuery): Generator<Ranked & { r
   }
 }
 
-function orderOf(store: RankingStore, query: SliceQuery, now: number): IteratorObject<Ranked> {
+function orderOf(store: RankingStore, query: SliceQuery, now: number): Iterator<Ranked, void> {
   const { sort, window, part, after } = query;
   if (typeof part === "number")
-    return rounds(store, query).filter((post) => post.round >= part && isAfter(after, post));
+    return rounds(store, query).filter((post) => post.round > part || (post.round === part && isAfter(after, post)));
   const order = pinnedOrder(store, query, after);
   if (part === "rest") {
     const inRounds = new Set(rounds(store, { ...query, part: 0 }).map(({ id }) => id));
@@ -99,16 +86,16 @@ export function readSlice(store: RankingStore, query: SliceQuery, now: number): 
   // A first page shows the scores that its order came from. Later pages are read later, and show today's.
   const isFirstPage = tickOf(now) - query.tick <= 1;
   const entries: SliceEntry[] = [];
-  for (let next = order.next(); !next.done; next = order.next()) {
-    const wanted = [next.value];
-    while (entries.length + wanted.length < query.count && !(next = order.next()).done) wanted.push(next.value);
-    const cards = store.cards.live(wanted.map(({ id }) => id));
+  while (entries.length < query.count) {
+    // Not `take`, which would close the iterator.
+    const wanted = Array.from({ length: query.count - entries.length }, () => order.next().value ?? []).flat();
+    if (wanted.length === 0) break;
+    const cards = store.cards.find(wanted.map(({ id }) => id));
     for (const { stood, ...place } of wanted) {
       const row = cards.get(place.id);
       const shown = isFirstPage && !stood?.isNew ? stood?.shown : undefined;
-      if (row) entries.push({ ...place, json: finishCard(row.card, shown ?? row.shown, row.numComments) });
+      if (row?.card) entries.push({ ...place, json: finishCard(row.card, shown ?? row.shown, row.numComments) });
     }
-    if (entries.length === query.count) break;
   }
   return entries;
 }

@@ -1,84 +1,60 @@
-import type { PostSnapshot } from "../../domain/messages.ts";
+import { type Floors, reachesFloor, reviseFloors } from "../../domain/floors.ts";
 import type { KeyedPost } from "../../domain/ranking.ts";
-import { tickOf } from "../../domain/time.ts";
-import { type Floors, isFull, reachesFloor, reviseFloors } from "./floors.ts";
+import { SECOND, tickOf } from "../../domain/time.ts";
+import type { Offer } from "./messages.ts";
 import { HISTORY } from "./moves.ts";
 import type { RankingStore } from "./store.ts";
 
-const SCANNED_PER_OFFER = 10_000;
-const POSTS_PER_OFFER = 500;
+/** The site-wide ranking holds every post until it has this many. */
+const CAPACITY = 30_000;
+/** Writers cache the floors, so for this long a vote may still be judged by the old ones. */
+const FLOORS_SPREAD = 30 * SECOND;
+const POSTS_PER_OFFER = 2000;
 const KEYS = "id, live, hot, top, controversial";
 
 type Row = KeyedPost & { live: number };
 
-/** A pass over every subreddit, which cron makes after floors have been lowered, for the posts that now reach them. */
-export interface Refill {
-  startedAt: number;
-  /** The site-wide ranking already has the posts that reach these floors. */
-  held: Floors | null;
-  /** Subreddits up to this key are done or in `pending`. */
-  after: string;
-  /** Each with the id below which its posts are still to be offered. */
-  pending: [subreddit: string, before: number][];
-}
+const matters = (row: Row, floors: Floors | null): boolean => row.live === 1 && reachesFloor(floors, row.id, row);
 
 /** Revises the site-wide ranking's floors, and drops the posts that are under them. Call inside a transaction. */
 export function trimSite(store: RankingStore, now: number): void {
-  const { sql, site, refill, lastTrim } = store;
+  const { sql, site, oldFloors, lastTrim } = store;
   const old = site.value.floors;
-  if (!old && !isFull(sql)) return;
+  if (!old && !sql.first("SELECT 1 FROM cards LIMIT 1 OFFSET ?", CAPACITY)) return;
   const rows = sql.all<Row>(`SELECT ${KEYS} FROM cards ORDER BY id DESC`);
-  const matters = (row: Row, floors: Floors | null): boolean => row.live === 1 && reachesFloor(floors, row.id, row);
-  const { floors, eroded } = reviseFloors(
-    rows.filter((row) => matters(row, old)),
-    old,
-  );
+  const current = rows.filter((row) => matters(row, old));
+  const { floors, eroded } = reviseFloors(current, old);
   if (JSON.stringify(floors) !== JSON.stringify(old)) site.save({ ...site.value, floors });
 
-  const drop = (dropped: Row[]): void =>
-    sql.run(
-      "DELETE FROM cards WHERE id IN (SELECT value FROM json_each(?))",
-      JSON.stringify(dropped.map(({ id }) => id)),
-    );
+  const drop = (isDropped: (row: Row) => boolean): void => {
+    for (const { id } of rows.filter(isDropped)) sql.run("DELETE FROM cards WHERE id = ?", id);
+  };
   if (eroded) {
     // Posts under the old floors have missed their updates, so lower floors must not bring them into view.
-    drop(rows.filter((row) => row.live && !matters(row, old)));
-    refill.save({ startedAt: now, held: refill.value ? null : old, after: "", pending: [] });
+    drop((row) => row.live === 1 && !matters(row, old));
+    oldFloors.save(store.isRefilling ? null : old);
+    store.outbox.add([{ kind: "refill", after: "" }], now + FLOORS_SPREAD);
   }
   const last = lastTrim.value;
   if (last && now - last.at < HISTORY) return;
   lastTrim.save({ at: now, floors });
   if (!last) return;
-  // A cursor may still reach a post that mattered at the last trim or has moved since, and a late snapshot one just removed.
-  const [moved, moderationVersions] = [store.moves.since(tickOf(now - HISTORY)), store.moderationVersions(now)];
-  drop(
-    rows.filter(
-      (row) => !matters(row, floors) && !matters(row, last.floors) && !moved.has(row.id) && !moderationVersions[row.id],
-    ),
-  );
+  // Cursors may still reach posts that mattered at the last trim or have moved since. A post that was just removed
+  // keeps its row too, so that a late snapshot cannot bring it back.
+  const [moved, moderated] = [store.moves.since(tickOf(now - HISTORY)), store.moderationVersions(now)];
+  drop((row) => !matters(row, floors) && !matters(row, last.floors) && !moved.has(row.id) && !moderated[row.id]);
 }
 
-export interface Offer {
-  snapshots: PostSnapshot[];
-  /** Where the next offer starts, or null after the last. */
-  before: number | null;
-}
-
-/** One bounded step through a subreddit's posts, newest first, for those that reach `floors` but not `held`. */
+/** One bounded step through a subreddit's posts, newest first, for those that reach `floors` but not `oldFloors`. */
 export function offerPosts(
   { sql, cards }: RankingStore,
   subreddit: string,
   before: number,
-  { floors, held }: { floors: Floors | null; held: Floors | null },
+  floors: Floors | null,
+  oldFloors: Floors | null,
 ): Offer {
-  const query = `SELECT ${KEYS} FROM cards WHERE id < ? ORDER BY id DESC LIMIT ?`;
-  const ids: number[] = [];
-  let [scanned, next] = [0, null as number | null];
-  for (const row of sql.each<Row>(query, before, SCANNED_PER_OFFER)) {
-    if (row.live && reachesFloor(floors, row.id, row) && !(held && reachesFloor(held, row.id, row))) ids.push(row.id);
-    if (++scanned < SCANNED_PER_OFFER && ids.length < POSTS_PER_OFFER) continue;
-    next = row.id;
-    break;
-  }
-  return { snapshots: cards.snapshots(ids, subreddit), before: next };
+  const rows = sql.all<Row>(`SELECT ${KEYS} FROM cards WHERE id < ? ORDER BY id DESC LIMIT ?`, before, POSTS_PER_OFFER);
+  const ids = rows.filter((row) => matters(row, floors) && !(oldFloors && matters(row, oldFloors))).map(({ id }) => id);
+  const snapshots = [...cards.find(ids).values()].map((card) => ({ ...card, subreddit, traffic: null, newItems: [] }));
+  return { snapshots, before: rows[POSTS_PER_OFFER - 1]?.id ?? null };
 }

@@ -8,7 +8,7 @@ import { SECOND } from "../../domain/time.ts";
 import { type CacheQuery, getCached, putCached, reloadCached } from "../../platform/cache.ts";
 import { withTimeout, SHORT_TIMEOUT_MS } from "../../platform/concurrency.ts";
 import { rankingObject } from "../ranking/client.ts";
-import type { Site } from "../ranking/store.ts";
+import type { Site } from "../ranking/messages.ts";
 
 /** Soon enough that a restriction bites within five seconds. */
 const lifetime = 3 * SECOND;

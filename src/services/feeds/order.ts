@@ -1,10 +1,14 @@
+import { ALL } from "../../domain/community.ts";
 import { mergeRuns, type Run } from "../../domain/merge.ts";
 import { type FeedSort, inOrder, type Position, type Window } from "../../domain/ranking.ts";
-import { RANKINGS_AT_ONCE } from "../../durable-objects/ranking/client.ts";
-import type { SliceEntry, SliceQuery } from "../../durable-objects/ranking/slices.ts";
+import { SUBREDDIT_NAME } from "../../domain/text.ts";
+import { ANY_FEED } from "../../domain/scopes.ts";
+import { rankingObject, RANKINGS_AT_ONCE } from "../../durable-objects/ranking/client.ts";
+import type { SliceEntry, SliceQuery } from "../../durable-objects/ranking/messages.ts";
+import { communityOf } from "../../durable-objects/shared/communities.ts";
 import { mapBounded } from "../../platform/concurrency.ts";
 import { LIST_SIZES } from "../paging.ts";
-import { readRun } from "./runs.ts";
+import { readCached } from "../read-cache.ts";
 
 /** The round of the posts that come after all of balanced's rounds, and of every post under another sort. */
 const NO_ROUND = Number.MAX_SAFE_INTEGER;
@@ -21,17 +25,35 @@ export interface Ordering {
   isFresh: (subreddit: string) => boolean;
 }
 
-export interface Place extends Position {
-  round: number;
-}
+export type FeedPosition = Position & { round: number };
 
-export type FeedEntry = SliceEntry;
+export const roundOf = ({ round = NO_ROUND }: Partial<FeedPosition>): number => round;
 
-export const roundOf = ({ round = NO_ROUND }: Partial<Place>): number => round;
-
-const byRound = (a: FeedEntry | Place, b: FeedEntry): number => roundOf(a) - roundOf(b) || inOrder(a, b);
+const byRound = (a: SliceEntry, b: SliceEntry): number => roundOf(a) - roundOf(b) || inOrder(a, b);
 
 type Start = Pick<SliceQuery, "sort" | "part" | "after">;
+
+async function loadSlice(subreddit: string, query: SliceQuery): Promise<SliceEntry[]> {
+  const entries = SUBREDDIT_NAME.test(subreddit) ? await rankingObject(subreddit).slice(query) : null;
+  if (!entries && subreddit !== ALL) await communityOf(subreddit);
+  return entries ?? [];
+}
+
+/** One subreddit's ordering from the query's position onward. Later slices hold `further` entries. */
+async function readRun(
+  subreddit: string,
+  query: SliceQuery,
+  further: number,
+  isFresh: boolean,
+): Promise<Run<SliceEntry>> {
+  const { sort, window, part, tick, after, count } = query;
+  const key = `slice ${subreddit} ${sort} ${window} ${part} ${tick} ${after?.key} ${after?.id} ${count}`;
+  const entries = await readCached({ key, scope: ANY_FEED, load: () => loadSlice(subreddit, query) }, () => isFresh);
+  const last = entries[count - 1];
+  if (!last) return { entries, next: null };
+  const rest = { ...query, part: last.round ?? part, after: { key: last.key, id: last.id }, count: further };
+  return { entries, next: () => readRun(subreddit, rest, further, isFresh) };
+}
 
 function readRuns(
   { subreddits, window, tick, isFresh }: Ordering,
@@ -45,30 +67,18 @@ function readRuns(
   return mapBounded(subreddits, width, (subreddit) => readRun(subreddit, query, further, isFresh(subreddit)));
 }
 
-/** The cursor's round may have been served in part. */
-function without({ entries, next }: Run<FeedEntry>, served: Place | null): Run<FeedEntry> {
-  return {
-    entries: entries.filter((entry) => !served || byRound(served, entry) < 0),
-    next: next && (async (): Promise<Run<FeedEntry>> => without(await next(), served)),
-  };
-}
-
 /** Round k takes each subreddit's k-th hottest post of the last week. The posts that are in no round follow, by hot. */
-async function readBalanced(ordering: Ordering, after: Place | null, count: number): Promise<FeedEntry[]> {
+async function readBalanced(ordering: Ordering, after: FeedPosition | null, count: number): Promise<SliceEntry[]> {
   const round = after?.round ?? 0;
-  const runs = round === NO_ROUND ? [] : await readRuns(ordering, { sort: "hot", part: round, after: null }, count);
-  const rounds = await mergeRuns(
-    runs.map((run) => without(run, after)),
-    byRound,
-    count,
-  );
+  const runs = round === NO_ROUND ? [] : await readRuns(ordering, { sort: "hot", part: round, after }, count);
+  const rounds = await mergeRuns(runs, byRound, count);
   if (rounds.length === count) return rounds;
   const rest = await readRuns(ordering, { sort: "hot", part: "rest", after: round === NO_ROUND ? after : null }, count);
   return [...rounds, ...(await mergeRuns(rest, inOrder, count - rounds.length))];
 }
 
 /** The next `count` posts of the subreddits together: an exact merge, at any depth. */
-export async function readOrder(ordering: Ordering, after: Place | null, count: number): Promise<FeedEntry[]> {
+export async function readOrder(ordering: Ordering, after: FeedPosition | null, count: number): Promise<SliceEntry[]> {
   const { sort } = ordering;
   if (sort === "balanced") return readBalanced(ordering, after, count);
   return mergeRuns(await readRuns(ordering, { sort, after }, count), inOrder, count);

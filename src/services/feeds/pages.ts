@@ -7,7 +7,7 @@ import { badCursor, cursorFormat } from "../../platform/cursors.ts";
 import { pageOf, type PageRequest } from "../paging.ts";
 import type { Query, Wrote } from "../read-cache.ts";
 import { SharedPage } from "../shared-page.ts";
-import { type Ordering, type Place, readOrder, roundOf } from "./order.ts";
+import { type Ordering, type FeedPosition, readOrder, roundOf } from "./order.ts";
 
 export const FRONT_SORTS = [...FEED_SORTS, "balanced"] as const;
 
@@ -17,7 +17,7 @@ export interface FeedRequest extends PageRequest {
   sort?: Ordering["sort"] | undefined;
   t?: Window | undefined;
   /** Where to start when there is no cursor. */
-  from?: Place;
+  from?: FeedPosition;
 }
 
 /** Which posts a feed draws on. */
@@ -30,7 +30,7 @@ export interface Source {
 }
 
 interface Start extends Pick<Ordering, "sort" | "window" | "tick"> {
-  after: Place | null;
+  after: FeedPosition | null;
   served: number;
 }
 

@@ -9,7 +9,7 @@ import { ANY_FEED } from "../../domain/scopes.ts";
 import { rankingObject } from "../../durable-objects/ranking/client.ts";
 import { peekCached, putCached } from "../../platform/cache.ts";
 import type { Caller } from "../caller.ts";
-import { type Place, readOrder, roundOf } from "../feeds/order.ts";
+import { type FeedPosition, readOrder, roundOf } from "../feeds/order.ts";
 import type { FeedRequest } from "../feeds/pages.ts";
 import { readFeed, readFront } from "../feeds/read.ts";
 import { type Item, readPageOfItems } from "../items/read-many.ts";
@@ -42,7 +42,7 @@ async function readPage(caller: Caller, subreddits: Subreddits, request: FeedReq
   return bodyOf(await (subreddits ? readFeed(caller, subreddits, request) : readFront(caller, request)));
 }
 
-async function placeOf(anchor: Anchor, sort: FeedSort): Promise<Place> {
+async function placeOf(anchor: Anchor, sort: FeedSort): Promise<FeedPosition> {
   const { post: id } = anchor;
   if (sort === "new") return { round: roundOf({}), key: id, id };
   const keys = await rankingObject((await statusOf(anchor)).subreddit).keysOf(id);

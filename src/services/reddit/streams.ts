@@ -4,7 +4,7 @@ import { SECOND } from "../../domain/time.ts";
 import { shardOfAccount } from "../../durable-objects/account-shard/client.ts";
 import type { Viewer } from "../../durable-objects/account-shard/messages.ts";
 import { ANY_FEED, ANY_THREAD } from "../../domain/scopes.ts";
-import type { ArrivalKind, ArrivalLog } from "../../durable-objects/ranking/arrivals.ts";
+import type { ArrivalKind, ArrivalLog } from "../../durable-objects/ranking/messages.ts";
 import { rankingObject, RANKINGS_AT_ONCE } from "../../durable-objects/ranking/client.ts";
 import { communityOf } from "../../durable-objects/shared/communities.ts";
 import { mapBounded } from "../../platform/concurrency.ts";

@@ -19,7 +19,7 @@ const rankingOf = async (name: string): Promise<string> =>
 /** Starts again from the newest post if a rebuild is under way. */
 export async function startRebuild(name: string): Promise<void> {
   const subreddit = await rankingOf(name);
-  const start = { startedAt: Date.now(), finishedAt: null, before: Number.MAX_SAFE_INTEGER, hasJob: true as const };
+  const start = { startedAt: Date.now(), finishedAt: null, before: Number.MAX_SAFE_INTEGER };
   await rankingMaintenance(subreddit).startRebuild({ ...start, posts: 0, mended: 0, unreachable: 0, failures: 0 });
   await enqueueJobs([outboxRow({ kind: "rebuild", subreddit })]);
 }
@@ -55,7 +55,6 @@ export async function rebuildStep(subreddit: string): Promise<Job[]> {
     mended: from.mended + new Set(findings.map(({ subject }) => subject)).size - unreachable,
     unreachable: from.unreachable + unreachable,
     failures: 0,
-    hasJob: true,
   });
   return isStored && next ? [{ kind: "rebuild", subreddit }] : [];
 }

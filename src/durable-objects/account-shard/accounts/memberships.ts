@@ -1,4 +1,4 @@
-import type { MemberCount } from "../../ranking/store.ts";
+import type { MemberCount } from "../../ranking/messages.ts";
 import type { Sql } from "../../shared/sql.ts";
 import type { Subscription } from "../messages.ts";
 

@@ -1,4 +1,6 @@
-import { ALL, nameKey } from "../../../domain/community.ts";
+import { savePostTotals } from "../../../db/posts.ts";
+import { databaseRows } from "../../../db/rows.ts";
+import { ALL, nameKey, type SubredditSettings } from "../../../domain/community.ts";
 import { isImported, timeOf } from "../../../domain/ids.ts";
 import type { PostSnapshot } from "../../../domain/messages.ts";
 import { bandOf, type KeyedPost, keysOf } from "../../../domain/ranking.ts";
@@ -7,15 +9,15 @@ import { rankingMaintenance, rankingObject } from "../../../durable-objects/rank
 import type { Copy, Entry } from "../driver.ts";
 
 /** By post. Null if there is no such post. */
-export type Snapshots = Map<number, PostSnapshot | null>;
-export type PostEntry = { id: number; post: PostSnapshot | null };
+type Snapshots = Map<number, PostSnapshot | null>;
+type PostEntry = { id: number; post: PostSnapshot | null };
 
-export const belongsIn = (name: string, post: PostSnapshot | null): post is PostSnapshot =>
+const belongsIn = (name: string, post: PostSnapshot | null): post is PostSnapshot =>
   post !== null && (name === ALL || nameKey(post.subreddit) === nameKey(name));
 
 const bandNow = (id: number): number => bandOf(Date.now() - timeOf(id));
 
-export const postEntries = <Holder>(holder: Holder, snapshots: Snapshots): Entry<PostEntry, Holder>[] =>
+const postEntries = <Holder>(holder: Holder, snapshots: Snapshots): Entry<PostEntry, Holder>[] =>
   [...snapshots].map(([id, post]) => ({ holder, key: { id }, subject: `${id}`, id, post }));
 
 /** Posts' cards in one ranking. */
@@ -65,6 +67,29 @@ export const cardsIn = (name: string): Copy<Snapshots, PostEntry, string> => ({
   resend(entries) {
     const snapshots = entries.flatMap(({ post }) => post ?? []);
     return rankingObject(name).apply(snapshots, null);
+  },
+  mayBeStray: ({ post }) => post === null,
+});
+
+/** Posts' totals in D1. */
+export const postRowsIn = ({ name, database }: SubredditSettings): Copy<Snapshots, PostEntry> => ({
+  table: "posts",
+  open: databaseRows,
+  list: (snapshots) => postEntries(database, snapshots),
+
+  compare({ subject, post }, row) {
+    if (!row || !post) return diff("post_row", subject, row, belongsIn(name, post) ? post : null);
+    const { version, card, ups, downs, shown: score, numComments: num_comments } = post;
+    const totals = row.version === version && { live: Number(card !== null), ups, downs, score, num_comments };
+    return diff("post_row", subject, row, { subreddit: nameKey(post.subreddit), version, ...totals });
+  },
+
+  // A row that is filed under the wrong subreddit moves to its own, and saving its totals leaves it there.
+  reset: ({ post }) => ({ version: 0, subreddit: nameKey(post?.subreddit ?? name) }),
+
+  async resend(entries) {
+    const totals = entries.flatMap(({ post }) => (post ? { ...post, live: Number(post.card !== null) } : []));
+    if (totals.length > 0) await savePostTotals({ name, database }, totals);
   },
   mayBeStray: ({ post }) => post === null,
 });

@@ -1,13 +1,11 @@
-import { FEED_SORTS, type FeedSort, inOrder, type KeyedPost, type Keys, type Position } from "../../domain/ranking.ts";
-import type { Sql } from "../shared/sql.ts";
+import { FEED_SORTS, type FeedSort, inOrder, type KeyedPost, type Keys, type Position } from "./ranking.ts";
 
-// A post that enough newer posts outrank is too deep in every window, now and later, since it leaves each window before
-// they do. So ageing never brings a dropped post back into view. Only falls and deletions can, by eroding a floor.
+// A large site's `all` drops the posts that rank too low to be read, and floors say which those are. Each is set where
+// enough newer posts rank above it. Those stay in every window longer, so ageing never brings a dropped post back into
+// view. Only falling scores and deletions can, by leaving too few posts above a floor, which is then said to have eroded.
 
-/** The site-wide ranking holds every post until it has this many. */
-const CAPACITY = 30_000;
-/** It is read 1,000 deep. The rest is a margin for posts that fall or are deleted. */
-export const KEPT_PER_ORDERING = 1500;
+/** The site-wide ranking is read 1,000 deep. The rest is a margin for posts that fall or are deleted. */
+const KEPT_PER_ORDERING = 1500;
 /** A floor with fewer posts above it has eroded. What is left of the margin lasts while the ranking is refilled. */
 const FEWEST_ABOVE = 1250;
 
@@ -30,10 +28,8 @@ export function reachesFloor(floors: Floors | null, id: number, keys: Keys): boo
   return FEED_SORTS.some((sort) => reaches(positionIn(sort, id, keys), floorIn(sort)));
 }
 
-export const isFull = (sql: Sql): boolean => sql.first("SELECT 1 FROM cards LIMIT 1 OFFSET ?", CAPACITY) !== undefined;
-
 /** Keeps the old floors that still hold, and adds one wherever twice as many posts as needed are above the last. */
-function reviseSort(newestFirst: Position[], old: Floor[]): { floors: Floor[]; eroded: boolean } {
+function reviseSort(newestFirst: KeyedPost[], sort: FeedSort, old: Floor[]): { floors: Floor[]; eroded: boolean } {
   const [floors, waiting] = [[] as Floor[], [...old]];
   let above: Position[] = [];
   let eroded = false;
@@ -50,7 +46,7 @@ function reviseSort(newestFirst: Position[], old: Floor[]): { floors: Floor[]; e
       }
     }
   };
-  for (const post of newestFirst) {
+  for (const post of newestFirst.map((keyed) => positionIn(sort, keyed.id, keyed))) {
     keepOldFloors(post.id);
     if (!reaches(post, floors.at(-1)) || above.push(post) < 2 * KEPT_PER_ORDERING) continue;
     above = above.sort(inOrder).slice(0, KEPT_PER_ORDERING);
@@ -62,15 +58,7 @@ function reviseSort(newestFirst: Position[], old: Floor[]): { floors: Floor[]; e
 
 /** Floors only rise, unless one has eroded. */
 export function reviseFloors(newestFirst: KeyedPost[], old: Floors | null): { floors: Floors; eroded: boolean } {
-  const floors: Floors = { hot: [], new: [], top: [], controversial: [] };
-  let eroded = false;
-  for (const sort of FEED_SORTS) {
-    const revised = reviseSort(
-      newestFirst.map((post) => positionIn(sort, post.id, post)),
-      old?.[sort] ?? [],
-    );
-    floors[sort] = revised.floors;
-    eroded ||= revised.eroded;
-  }
-  return { floors, eroded };
+  const revised = FEED_SORTS.map((sort) => ({ sort, ...reviseSort(newestFirst, sort, old?.[sort] ?? []) }));
+  const floors = Object.fromEntries(revised.map((one) => [one.sort, one.floors])) as Floors;
+  return { floors, eroded: revised.some(({ eroded }) => eroded) };
 }
