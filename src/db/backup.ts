@@ -1,5 +1,5 @@
 import type { Cell, Migration, TableCursor, TableRows } from "../domain/backup.ts";
-import { databaseCount, query } from "./connect.ts";
+import { databaseCount, execute, type Statement } from "./connect.ts";
 import { insertInto, marksFor, OWN_TABLES, quoted, type Read, readTables } from "./tables.ts";
 
 /** Several rows go back in as one JSON parameter of at most 2 MB, and JSON can take six bytes for one. */
@@ -9,25 +9,8 @@ const READ_LAST = ["subreddits", "usernames", "shards"];
 
 export const reader =
   (database: number): Read =>
-  async <Row>(statement: string, ...bindings: Cell[]) =>
-    (
-      await query(
-        ({ $client }) =>
-          $client
-            .prepare(statement)
-            .bind(...bindings)
-            .all<Row>(),
-        database,
-      )
-    ).results;
-
-async function runBatch(statements: [string, ...Cell[]][], database: number): Promise<void> {
-  if (statements.length === 0) return;
-  await query(
-    ({ $client }) => $client.batch(statements.map(([text, ...bindings]) => $client.prepare(text).bind(...bindings))),
-    database,
-  );
-}
+  async <Row>(sql: string, ...params: Cell[]) =>
+    (await execute<Row>([{ sql, params }], database)).flat();
 
 export const everyDatabase = (): number[] => Array.from({ length: databaseCount() }, (_, i) => i);
 
@@ -41,14 +24,14 @@ export function readDatabase(database: number, from: TableCursor | null): Return
 }
 
 /** A row that is there already stays as it is, so a repeat is harmless. */
-export function loadDatabase(database: number, tables: TableRows[]): Promise<void> {
-  const insert = (table: TableRows): [string, ...Cell[]] => {
+export async function loadDatabase(database: number, tables: TableRows[]): Promise<void> {
+  const insert = (table: TableRows): Statement => {
     const { columns, rows } = table;
-    if (rows.length === 1) return [insertInto(table, `VALUES (${marksFor(columns)})`), ...rows.flat()];
+    if (rows.length === 1) return { sql: insertInto(table, `VALUES (${marksFor(columns)})`), params: rows.flat() };
     const values = columns.map((_, i) => `value ->> ${i}`).join(", ");
-    return [insertInto(table, `SELECT ${values} FROM json_each(?) WHERE true`), JSON.stringify(rows)];
+    return { sql: insertInto(table, `SELECT ${values} FROM json_each(?) WHERE true`), params: [JSON.stringify(rows)] };
   };
-  return runBatch(tables.map(insert), database);
+  await execute(tables.map(insert), database, true);
 }
 
 async function tableNames(database: number): Promise<string[]> {
@@ -70,11 +53,12 @@ export async function migrateTo(database: number, migrations: Migration[]): Prom
   const undo = goesBack
     ? [...(await tableNames(database)).map((name) => `DROP TABLE ${quoted(name)}`), "DELETE FROM d1_migrations"]
     : [];
+  const plain = (sql: string): Statement => ({ sql, params: [] });
   const steps = migrations
     .slice(goesBack ? 0 : applied)
-    .flatMap(({ name, statements }): [string, ...Cell[]][] => [
-      ...statements.map((text): [string] => [text]),
-      ["INSERT INTO d1_migrations (name) VALUES (?)", name],
+    .flatMap(({ name, statements }) => [
+      ...statements.map(plain),
+      { sql: "INSERT INTO d1_migrations (name) VALUES (?)", params: [name] },
     ]);
-  await runBatch([...undo.map((text): [string] => [text]), ...steps], database);
+  await execute([...undo.map(plain), ...steps], database);
 }

@@ -2,7 +2,7 @@ import { and, desc, eq, lt, sql } from "drizzle-orm";
 import { nameKey } from "../domain/community.ts";
 import type { ItemRef } from "../domain/ids.ts";
 import type { CaseState, Rulings } from "../domain/integrity/cases.ts";
-import { query, selectRows, write } from "./connect.ts";
+import { db, idempotentQuery, query, selectRows } from "./connect.ts";
 import { cases } from "./schema.ts";
 
 export type CaseRow = typeof cases.$inferSelect;
@@ -31,7 +31,7 @@ export async function indexCases(
     ]),
   );
   if (rows.length === 0) return;
-  await write(sql`INSERT INTO ${cases} (post, item, number, subreddit, kind, state, enforced, version) ${selectRows(rows)}
+  await idempotentQuery(sql`INSERT INTO ${cases} (post, item, number, subreddit, kind, state, enforced, version) ${selectRows(rows)}
     ON CONFLICT DO UPDATE SET state = excluded.state, enforced = excluded.enforced, version = excluded.version
     WHERE excluded.version > version`);
 }
@@ -48,11 +48,11 @@ export function findCases(
     state && eq(cases.state, state),
     before === undefined ? undefined : lt(cases.id, before),
   );
-  return query((db) => db.select().from(cases).where(wanted).orderBy(desc(cases.id)).limit(limit));
+  return query(db.select().from(cases).where(wanted).orderBy(desc(cases.id)).limit(limit));
 }
 
 /** The items whose packs were last counted under the other setting. */
 export function packsCountedOtherwise(subreddit: string, enforce: boolean): Promise<ItemRef[]> {
   const stale = and(eq(cases.subreddit, nameKey(subreddit)), eq(cases.kind, "lockstep"), eq(cases.enforced, !enforce));
-  return query((db) => db.selectDistinct({ post: cases.post, item: cases.item }).from(cases).where(stale));
+  return query(db.selectDistinct({ post: cases.post, item: cases.item }).from(cases).where(stale));
 }

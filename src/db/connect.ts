@@ -1,12 +1,30 @@
 import { type SQL, sql } from "drizzle-orm";
-import { drizzle, type DrizzleD1Database } from "drizzle-orm/d1";
-import { Refusal, unavailable } from "../domain/errors.ts";
+import type { BatchItem, BatchResponse } from "drizzle-orm/batch";
+import { SQLiteAsyncDialect } from "drizzle-orm/sqlite-core";
+import { drizzle } from "drizzle-orm/sqlite-proxy";
+import { unavailable } from "../domain/errors.ts";
 import { env } from "../env.ts";
-import { withTimeout } from "../platform/concurrency.ts";
-import { logFailure } from "../platform/log.ts";
-import { Connection } from "./connection.ts";
+import { withRetries, withTimeout } from "../platform/concurrency.ts";
+import { causeOf, logFailure } from "../platform/log.ts";
+import { usage } from "../platform/usage.ts";
 
-export type Database = DrizzleD1Database & { $client: Connection };
+/** The errors for which Cloudflare advises a retry. An overload or a timeout is not one: a retry would add to it. */
+const TRANSIENT = [
+  "Network connection lost",
+  "storage caused object to be reset",
+  "reset because its code was updated",
+  "Replica disconnected from primary",
+  "transient issue on remote node",
+];
+
+/** Writes rely on these constraints to settle races, so breaking one is no fault. */
+const CONFLICTS = {
+  unique: "UNIQUE constraint failed",
+  precondition: "NOT NULL constraint failed: subreddits.version",
+};
+
+export const brokeConstraint = (error: unknown, kind: keyof typeof CONFLICTS): boolean =>
+  causeOf(error).includes(CONFLICTS[kind]);
 
 const binding = (number: number): D1Database | undefined => (number === 0 ? env.DB : env[`DB_${number}`]);
 
@@ -17,34 +35,62 @@ export function databaseCount(): number {
   return count;
 }
 
-type Work<Result> = (db: Database) => PromiseLike<Result>;
+export interface Statement {
+  sql: string;
+  params: unknown[];
+}
 
-/** The one way into D1. A hang, or a failure that a retry did not mend, becomes a 503. */
-async function run<Result>(work: Work<Result>, database: number, idempotent: boolean): Promise<Result> {
+async function send<Row>(statements: Statement[], database: number): Promise<Row[][]> {
+  const bound = binding(database);
+  if (!bound) throw new Error(`DB_${database} holds data but is not bound`);
+  const prepared = statements.map(({ sql: text, params }) => bound.prepare(text).bind(...params));
+  usage.databaseQueries += prepared.length;
+  const replies = prepared.length === 1 ? [await prepared[0]!.all<Row>()] : await bound.batch<Row>(prepared);
+  return replies.map(({ meta, results }) => {
+    usage.rowsRead += meta.rows_read;
+    usage.rowsWritten += meta.rows_written;
+    return results;
+  });
+}
+
+/**
+ * The one way into D1. It runs the statements as one transaction, and turns a hang or a failure into a 503. A write that
+ * failed may have been made, so it is retried only if it is `idempotent`.
+ */
+export async function execute<Row>(statements: Statement[], database = 0, idempotent = false): Promise<Row[][]> {
+  if (statements.length === 0) return [];
+  const repeatable = idempotent || statements.every((statement) => /^\s*select\b/i.test(statement.sql));
+  const isTransient = (error: unknown): boolean =>
+    repeatable && TRANSIENT.some((text) => causeOf(error).includes(text));
   try {
-    const bound = binding(database);
-    if (!bound) throw new Error(`DB_${database} holds data but is not bound`);
-    const db = drizzle(new Connection(bound, idempotent) as unknown as D1Database) as unknown as Database;
-    return await withTimeout(Promise.resolve(work(db)), "the database");
-  } catch (error) {
-    if (error instanceof Refusal) throw error;
-    logFailure("database_failed", error, { database });
-    throw unavailable("the database");
+    const replies = withRetries(() => send<Row>(statements, database), isTransient);
+    return await withTimeout(replies, "the database");
+  } catch (cause) {
+    if (!brokeConstraint(cause, "unique") && !brokeConstraint(cause, "precondition"))
+      logFailure("database_failed", cause, { database });
+    throw Object.assign(unavailable("the database"), { cause });
   }
 }
 
-/** Reads are retried after a transient error. Writes are sent once. */
-export const query = <Result>(work: Work<Result>, database = 0): Promise<Result> => run(work, database, false);
-
-/** Writes are retried too. Each must leave the same rows and give the same answer when it runs twice. */
-export const idempotentQuery = <Result>(work: Work<Result>, database = 0): Promise<Result> => run(work, database, true);
-
-export async function write(statement: SQL, database = 0): Promise<void> {
-  await query((db) => db.run(statement), database);
+/** Drizzle takes each row as a list. D1 keys rows by column name, which a subquery makes unique in a join. */
+async function executeBuilt(statements: Statement[]): Promise<{ rows: unknown[][] }[]> {
+  const distinct = statements.map((one) =>
+    /^select .* join /is.test(one.sql) ? { ...one, sql: `select * from (${one.sql})` } : one,
+  );
+  return (await execute<object>(distinct)).map((rows) => ({ rows: rows.map((row) => Object.values(row)) }));
 }
 
-export async function idempotentWrite(statement: SQL, database = 0): Promise<void> {
-  await idempotentQuery((db) => db.run(statement), database);
+/** Builds statements for the first database. Run them with `query` or `db.batch`: awaited alone, Drizzle would wrap the 503. */
+export const db = drizzle(() => Promise.reject(new Error("run the statement with query()")), executeBuilt);
+
+export const query = async <Built extends BatchItem<"sqlite">>(built: Built): Promise<BatchResponse<[Built]>[0]> =>
+  (await db.batch([built]))[0];
+
+const dialect = new SQLiteAsyncDialect();
+
+/** Runs plain SQL, with retries. A write must leave the same rows when it runs twice. */
+export async function idempotentQuery<Row>(statement: SQL, database = 0): Promise<Row[]> {
+  return (await execute<Row>([dialect.sqlToQuery(statement)], database, true)).flat();
 }
 
 /** Any number of rows as one parameter, since a statement takes only 100. It ends in a `WHERE`, which an upsert needs. */
@@ -55,9 +101,3 @@ export function selectRows(rows: (string | number | boolean | null)[][]): SQL {
 
 export const oneOf = (values: (string | number)[]): SQL =>
   sql`(SELECT value FROM json_each(${JSON.stringify(values)}))`;
-
-export function isUniqueViolation(error: unknown): boolean {
-  return (
-    error instanceof Error && (error.message.includes("UNIQUE constraint failed") || isUniqueViolation(error.cause))
-  );
-}

@@ -1,7 +1,7 @@
 import { inArray, sql } from "drizzle-orm";
 import { unavailable } from "../domain/errors.ts";
 import { firstIdAt, firstImportId, nextImportId } from "../domain/ids.ts";
-import { idempotentWrite, oneOf, query, selectRows } from "./connect.ts";
+import { db, idempotentQuery, oneOf, query, selectRows } from "./connect.ts";
 import { imports } from "./schema.ts";
 
 export type ImportRow = typeof imports.$inferSelect;
@@ -13,22 +13,16 @@ export interface Source {
 }
 
 export async function findImports(sourceIds: string[]): Promise<Map<string, ImportRow>> {
-  const rows = await query((db) =>
-    db
-      .select()
-      .from(imports)
-      .where(inArray(imports.sourceId, oneOf(sourceIds))),
-  );
+  const match = inArray(imports.sourceId, oneOf(sourceIds));
+  const rows = await query(db.select().from(imports).where(match));
   return new Map(rows.map((row) => [row.sourceId, row]));
 }
 
 /** The last id given to an import in each of these milliseconds, or null. */
 async function lastIdsAt(times: number[]): Promise<Map<number, number | null>> {
-  const rows = await query((db) =>
-    db.all<{ time: number; last: number | null }>(sql`SELECT value AS time, (
+  const rows = await idempotentQuery<{ time: number; last: number | null }>(sql`SELECT value AS time, (
       SELECT max(post_id) FROM ${imports} WHERE post_id BETWEEN value * ${firstIdAt(1)} AND (value + 1) * ${firstIdAt(1)} - 1
-    ) AS last FROM json_each(${JSON.stringify(times)})`),
-  );
+    ) AS last FROM json_each(${JSON.stringify(times)})`);
   return new Map(rows.map(({ time, last }) => [time, last]));
 }
 
@@ -47,7 +41,7 @@ export async function reserveImports(sources: Source[]): Promise<Map<string, Imp
       last.set(createdAt + shift, id);
       return [id, sourceId, subreddit];
     });
-    await idempotentWrite(sql`INSERT INTO ${imports} ${selectRows(rows)} ON CONFLICT DO NOTHING`);
+    await idempotentQuery(sql`INSERT INTO ${imports} ${selectRows(rows)} ON CONFLICT DO NOTHING`);
   }
   throw unavailable("an id for the import");
 }

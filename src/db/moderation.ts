@@ -1,11 +1,11 @@
 import { and, asc, eq, gt, type SQL, sql } from "drizzle-orm";
+import type { BatchItem } from "drizzle-orm/batch";
 import { nameKey } from "../domain/community.ts";
 import { type Actor, MAX_MODERATORS } from "../domain/permissions.ts";
-import { beingDeleted, writeIf } from "./conditions.ts";
-import { idempotentWrite, query } from "./connect.ts";
-import { type OutboxRow, outboxRow } from "./outbox.ts";
-import { bans, outbox, moderators, subreddits, usernames } from "./schema.ts";
-import { type SettingsChanges, reviseSettings } from "./subreddits.ts";
+import { db, idempotentQuery, query } from "./connect.ts";
+import type { OutboxRow } from "./outbox.ts";
+import { bans, moderators, subreddits, usernames } from "./schema.ts";
+import { beingDeleted, type SettingsChanges, writeIf } from "./subreddits.ts";
 
 // Each write repeats, as its condition, the rules of domain/permissions.ts that a concurrent write could break. It gives
 // null if the condition no longer holds.
@@ -17,6 +17,18 @@ const teamSize = (subreddit: string): SQL => sql`(SELECT count(*) FROM ${moderat
 
 const moderates = ({ role, id }: Actor, subreddit: string): SQL =>
   role === "operator" ? sql`true` : sql`${appointedAt(subreddit, id)} IS NOT NULL`;
+
+/** Raises the version of the settings in one transaction with the changes and the statements alongside. */
+function reviseSettings(
+  name: string,
+  changes: SettingsChanges,
+  condition: SQL,
+  ...alongside: BatchItem<"sqlite">[]
+): Promise<OutboxRow | null> {
+  const [subreddit, revised] = [nameKey(name), { ...changes, version: sql`version + 1` }];
+  const update = db.update(subreddits).set(revised).where(eq(subreddits.key, subreddit));
+  return writeIf(condition, { kind: "settings", subreddit }, update, ...alongside);
+}
 
 /** `expected` holds the settings that must still be as they were read. */
 export function saveSettings(
@@ -36,9 +48,8 @@ export function addModerator(by: Actor, name: string, accountId: number): Promis
     AND NOT EXISTS (SELECT 1 FROM ${bans} WHERE subreddit = ${subreddit} AND account_id = ${accountId} AND active)`;
   // Later than every sitting moderator, even if the clock has not moved.
   const since = sql`(SELECT max(${Date.now()}, coalesce(max(since), 0) + 1) FROM ${moderators} WHERE subreddit = ${subreddit})`;
-  return reviseSettings(name, {}, allowed, (db) => [
-    db.insert(moderators).values({ subreddit, accountId, since }).onConflictDoNothing(),
-  ]);
+  const appoint = db.insert(moderators).values({ subreddit, accountId, since }).onConflictDoNothing();
+  return reviseSettings(name, {}, allowed, appoint);
 }
 
 export function removeModerator(by: Actor, name: string, accountId: number): Promise<OutboxRow | null> {
@@ -47,44 +58,41 @@ export function removeModerator(by: Actor, name: string, accountId: number): Pro
     by.role === "operator"
       ? sql`true`
       : sql`${appointedAt(subreddit, by.id)} <= ${appointedAt(subreddit, accountId)} AND ${teamSize(subreddit)} > 1`;
-  return reviseSettings(name, {}, allowed, (db) => [
-    db.delete(moderators).where(and(eq(moderators.subreddit, subreddit), eq(moderators.accountId, accountId))),
-  ]);
+  const match = and(eq(moderators.subreddit, subreddit), eq(moderators.accountId, accountId));
+  return reviseSettings(name, {}, allowed, db.delete(moderators).where(match));
 }
 
 /** From now on the account cannot become a moderator. */
-export const markBeingDeleted = (accountId: number): Promise<void> =>
-  idempotentWrite(sql`UPDATE ${usernames} SET deleted_at = ${Date.now()} WHERE account_id = ${accountId}`);
+export const markBeingDeleted = (accountId: number): Promise<unknown> =>
+  idempotentQuery(sql`UPDATE ${usernames} SET deleted_at = ${Date.now()} WHERE account_id = ${accountId}`);
 
 export async function isBeingDeleted(accountId: number): Promise<boolean> {
-  return (await query((db) => db.all(sql`SELECT 1 WHERE ${beingDeleted(accountId)}`))).length > 0;
+  return (await idempotentQuery(sql`SELECT 1 WHERE ${beingDeleted(accountId)}`)).length > 0;
 }
 
 export async function moderatedBy(accountId: number): Promise<string[]> {
-  const rows = await query((db) => db.select().from(moderators).where(eq(moderators.accountId, accountId)));
+  const rows = await query(db.select().from(moderators).where(eq(moderators.accountId, accountId)));
   return rows.map(({ subreddit }) => subreddit);
 }
 
-export async function setBan(by: Actor, name: string, accountId: number, active: boolean): Promise<OutboxRow | null> {
+export function setBan(by: Actor, name: string, accountId: number, active: boolean): Promise<OutboxRow | null> {
   const [subreddit, since] = [nameKey(name), Date.now()];
-  const due = outboxRow({ kind: "ban", subreddit, account: accountId });
   const bannable = active ? sql`${appointedAt(subreddit, accountId)} IS NULL` : sql`true`;
-  const written = await writeIf(subreddit, sql`${moderates(by, subreddit)} AND ${bannable}`, (db) => [
-    db
-      .insert(bans)
-      .values({ subreddit, accountId, active, since })
-      .onConflictDoUpdate({
-        target: [bans.subreddit, bans.accountId],
-        set: { active, since, version: sql`version + 1` },
-      }),
-    db.insert(outbox).values(due),
-  ]);
-  return written ? due : null;
+  const set = { active, since, version: sql`version + 1` };
+  const save = db
+    .insert(bans)
+    .values({ subreddit, accountId, active, since })
+    .onConflictDoUpdate({ target: [bans.subreddit, bans.accountId], set });
+  return writeIf(
+    sql`${moderates(by, subreddit)} AND ${bannable}`,
+    { kind: "ban", subreddit, account: accountId },
+    save,
+  );
 }
 
-export function readBan(name: string, accountId: number): Promise<typeof bans.$inferSelect | undefined> {
+export async function readBan(name: string, accountId: number): Promise<typeof bans.$inferSelect | undefined> {
   const match = and(eq(bans.subreddit, nameKey(name)), eq(bans.accountId, accountId));
-  return query((db) => db.select().from(bans).where(match).get());
+  return (await query(db.select().from(bans).where(match)))[0];
 }
 
 export function activeBans(
@@ -92,7 +100,7 @@ export function activeBans(
   afterAccount: number,
   limit: number,
 ): Promise<{ id: number; username: string; since: number }[]> {
-  return query((db) =>
+  return query(
     db
       .select({ id: bans.accountId, username: usernames.username, since: bans.since })
       .from(bans)

@@ -5,7 +5,7 @@ import type { Job } from "../domain/jobs.ts";
 import { MINUTE } from "../domain/time.ts";
 import { chunks } from "../platform/concurrency.ts";
 import { sendToQueue } from "../platform/queue.ts";
-import { idempotentWrite, oneOf, query, selectRows } from "./connect.ts";
+import { db, idempotentQuery, oneOf, query, selectRows } from "./connect.ts";
 import { outbox } from "./schema.ts";
 
 // D1's outbox. A job's row is written with the change that calls for it, and deleted once the job is done. D1 has no
@@ -38,19 +38,18 @@ export function checkJobs(checks: Check[]): Extract<Job, { kind: "checks" }>[] {
 export async function enqueueJobs(rows: OutboxRow[], lane = 0): Promise<void> {
   for (const some of chunks(rows, JOBS_PER_STATEMENT)) {
     const values = selectRows(some.map(({ id, job, dueAt }) => [id, JSON.stringify(job), dueAt, dueAt]));
-    await idempotentWrite(sql`INSERT INTO ${outbox} (id, job, due_at, sent_at) ${values} ON CONFLICT DO NOTHING`);
+    await idempotentQuery(sql`INSERT INTO ${outbox} (id, job, due_at, sent_at) ${values} ON CONFLICT DO NOTHING`);
   }
   await sendToQueue(rows, lane);
 }
 
-export const finishJob = (id: string): Promise<void> => idempotentWrite(sql`DELETE FROM ${outbox} WHERE id = ${id}`);
+export const finishJob = (id: string): Promise<unknown> => idempotentQuery(sql`DELETE FROM ${outbox} WHERE id = ${id}`);
 
 /** Sends the matching jobs' messages again, longest overdue first. Returns how many there were. */
 async function resend(match: SQL | undefined): Promise<number> {
-  const rows = await query((db) => {
-    const oldest = db.select({ id: outbox.id }).from(outbox).where(match).orderBy(outbox.sentAt).limit(JOBS_PER_SWEEP);
-    return db.update(outbox).set({ sentAt: Date.now(), diedAt: null }).where(inArray(outbox.id, oldest)).returning();
-  });
+  const oldest = db.select({ id: outbox.id }).from(outbox).where(match).orderBy(outbox.sentAt).limit(JOBS_PER_SWEEP);
+  const sent = { sentAt: Date.now(), diedAt: null };
+  const rows = await query(db.update(outbox).set(sent).where(inArray(outbox.id, oldest)).returning());
   await sendToQueue(rows);
   return rows.length;
 }
@@ -62,7 +61,7 @@ export const resendDeadJob = (id: string): Promise<number> => resend(and(eq(outb
 
 /** For jobs that have used up their retries. Checks are costly, so they wait for the operator. Others start over. */
 export async function jobsExhausted(ids: string[]): Promise<void> {
-  await idempotentWrite(
+  await idempotentQuery(
     sql`UPDATE ${outbox} SET died_at = ${Date.now()} WHERE id IN ${oneOf(ids)} AND ${KIND} = 'checks'`,
   );
   await resend(and(inArray(outbox.id, oneOf(ids)), isNull(outbox.diedAt)));
@@ -70,12 +69,12 @@ export async function jobsExhausted(ids: string[]): Promise<void> {
 
 export function deadJobs(after: string, limit: number): Promise<OutboxRow[]> {
   const dead = and(isNotNull(outbox.diedAt), gt(outbox.id, after));
-  return query((db) => db.select().from(outbox).where(dead).orderBy(asc(outbox.id)).limit(limit));
+  return query(db.select().from(outbox).where(dead).orderBy(asc(outbox.id)).limit(limit));
 }
 
 async function backlogOf(match: SQL | undefined): Promise<Backlog> {
   const totals = { pending: count(), dueAt: min(outbox.dueAt) };
-  const [row] = await query((db) => db.select(totals).from(outbox).where(match));
+  const [row] = await query(db.select(totals).from(outbox).where(match));
   return { pending: row?.pending ?? 0, lagMs: Math.max(0, Date.now() - (row?.dueAt ?? Infinity)), failing: [] };
 }
 

@@ -1,6 +1,6 @@
 import { sql } from "drizzle-orm";
 import { nameKey } from "../domain/community.ts";
-import { idempotentWrite, selectRows } from "./connect.ts";
+import { idempotentQuery, selectRows } from "./connect.ts";
 import { posts } from "./schema.ts";
 
 export interface PostTotals {
@@ -22,18 +22,18 @@ interface Home {
 export async function listPostsAcross(homed: { id: number; home: Home }[]): Promise<void> {
   for (const [database, group] of Map.groupBy(homed, ({ home }) => home.database)) {
     const rows = selectRows(group.map(({ id, home }) => [id, nameKey(home.name)]));
-    await idempotentWrite(sql`INSERT INTO ${posts} (id, subreddit) ${rows} ON CONFLICT DO NOTHING`, database);
+    await idempotentQuery(sql`INSERT INTO ${posts} (id, subreddit) ${rows} ON CONFLICT DO NOTHING`, database);
   }
 }
 
 export const listPosts = (home: Home, ids: number[]): Promise<void> => listPostsAcross(ids.map((id) => ({ id, home })));
 
 /** Totals are absolute and versioned, so a repeated or late write changes nothing. */
-export function savePostTotals({ name, database }: Home, totals: PostTotals[]): Promise<void> {
+export async function savePostTotals({ name, database }: Home, totals: PostTotals[]): Promise<void> {
   const rows = selectRows(
     totals.map((t) => [t.id, nameKey(name), t.version, t.live, t.ups, t.downs, t.shown, t.numComments]),
   );
-  return idempotentWrite(
+  await idempotentQuery(
     sql`INSERT INTO ${posts} (id, subreddit, version, live, ups, downs, score, num_comments) ${rows}
       ON CONFLICT DO UPDATE SET version = excluded.version, live = excluded.live, ups = excluded.ups,
         downs = excluded.downs, score = excluded.score, num_comments = excluded.num_comments

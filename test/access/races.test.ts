@@ -1,5 +1,4 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
-import { Connection } from "../../src/db/connection.ts";
 import { applyOrder } from "../../src/domain/integrity/orders.ts";
 import { HOUR, MINUTE, SECOND } from "../../src/domain/time.ts";
 import { FALLBACK_LIMITS } from "../../src/platform/settings.ts";
@@ -32,9 +31,10 @@ const bans = async () => (await site.ok("GET", `${about}/bans`, site.admin)).ban
 
 /** Runs `rival` between the next request's checks and its write to D1. */
 function beforeWrite(rival) {
-  const batch = Reflect.get(Connection.prototype, "batch");
-  const hook = vi.spyOn(Connection.prototype, "batch").mockImplementation(async function (queries) {
-    if (queries.some(({ text }) => !/^select/i.test(text))) {
+  const prototype = Object.getPrototypeOf(env.DB);
+  const { batch } = prototype;
+  const hook = vi.spyOn(prototype, "batch").mockImplementation(async function (queries) {
+    if (queries.some(({ statement }) => !/^select/i.test(statement))) {
       hook.mockRestore();
       await rival();
     }

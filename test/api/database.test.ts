@@ -1,14 +1,19 @@
 import { eq, sql } from "drizzle-orm";
 import { expect, onTestFinished, test } from "vitest";
 import { claimNames, findAccount } from "../../src/db/accounts.ts";
-import { idempotentWrite, query, write } from "../../src/db/connect.ts";
+import { loadDatabase } from "../../src/db/backup.ts";
+import { indexCases } from "../../src/db/cases.ts";
+import { db, execute, idempotentQuery, query } from "../../src/db/connect.ts";
 import { bans, moderators, shards, usernames } from "../../src/db/schema.ts";
+import { saveSubredditTotals, saveSubscribers } from "../../src/db/subreddits.ts";
 import { usage } from "../../src/platform/usage.ts";
 import { unique } from "../support/api.ts";
 import { env } from "../support/runtime.ts";
 import { site, stopClock } from "../support/site.ts";
 
 stopClock();
+
+const ONE_CASE = { enforcePacks: false, cases: [{ number: 1, finding: { kind: "burst" }, state: "open" }] };
 
 async function used(work) {
   const before = { ...usage };
@@ -32,18 +37,18 @@ function loseReplies(pattern, times, message = "D1_ERROR: Network connection los
 
 test("every way of asking D1 counts its queries and rows", async () => {
   const rows = [901, 902, 903].map((shard) => ({ shard, oldestAccountAt: 1 }));
-  expect(await used(() => query((db) => db.insert(shards).values(rows)))).toEqual([1, expect.any(Number), 3]);
-  expect(await used(() => query((db) => db.select().from(shards)))).toEqual([1, 3, 0]);
-  expect(await used(() => query(({ $client }) => $client.prepare("SELECT * FROM shards").all()))).toEqual([1, 3, 0]);
-  const twice = (db) => db.batch([db.select().from(shards), db.select().from(shards)]);
-  expect(await used(() => query(twice))).toEqual([2, 6, 0]);
-  expect(await used(() => write(sql`DELETE FROM shards WHERE shard > 900`))).toEqual([1, 3, 3]);
+  expect(await used(() => query(db.insert(shards).values(rows)))).toEqual([1, expect.any(Number), 3]);
+  expect(await used(() => query(db.select().from(shards)))).toEqual([1, 3, 0]);
+  expect(await used(() => execute([{ sql: "SELECT * FROM shards", params: [] }]))).toEqual([1, 3, 0]);
+  const twice = () => db.batch([db.select().from(shards), db.select().from(shards)]);
+  expect(await used(twice)).toEqual([2, 6, 0]);
+  expect(await used(() => idempotentQuery(sql`DELETE FROM shards WHERE shard > 900`))).toEqual([1, 3, 3]);
 });
 
 test("a join keeps two columns of one name apart, and keeps its order", async () => {
-  await write(sql`INSERT INTO moderators VALUES ('a', 1, 10), ('a', 2, 11)`);
-  await write(sql`INSERT INTO bans VALUES ('a', 1, 1, 20, 1), ('a', 2, 1, 21, 1)`);
-  const rows = await query((db) =>
+  await idempotentQuery(sql`INSERT INTO moderators VALUES ('a', 1, 10), ('a', 2, 11)`);
+  await idempotentQuery(sql`INSERT INTO bans VALUES ('a', 1, 1, 20, 1), ('a', 2, 1, 21, 1)`);
+  const rows = await query(
     db
       .select({ appointed: moderators.since, banned: bans.since })
       .from(moderators)
@@ -73,10 +78,10 @@ test.for([
 });
 
 test("a write is sent once unless it is declared idempotent, and then three times at most", async () => {
-  const seen = loseReplies(/DELETE/, Infinity);
-  await expect(write(sql`DELETE FROM shards WHERE shard = 999`)).rejects.toThrow("unavailable");
+  const seen = loseReplies(/DELETE/i, Infinity);
+  await expect(query(db.delete(shards).where(sql`shard = 999`))).rejects.toThrow("unavailable");
   expect(seen.sent).toBe(1);
-  await expect(idempotentWrite(sql`DELETE FROM shards WHERE shard = 999`)).rejects.toThrow("unavailable");
+  await expect(idempotentQuery(sql`DELETE FROM shards WHERE shard = 999`)).rejects.toThrow("unavailable");
   expect(seen.sent).toBe(4);
 });
 
@@ -100,5 +105,26 @@ test("a claim can be repeated, and one that holds another account's name claims 
     { id: 3, username: "FIRST" },
   ];
   expect(await claimNames(rivals)).toBe(false);
-  expect(await query((db) => db.$count(usernames, sql`account_id <= 3`))).toBe(1);
+  expect(
+    await query(
+      db
+        .select()
+        .from(usernames)
+        .where(sql`account_id <= 3`),
+    ),
+  ).toHaveLength(1);
+});
+
+test.for([
+  [
+    "loadDatabase",
+    () => loadDatabase(0, [{ name: "shards", columns: ["shard", "oldest_account_at"], rows: [[950, 1]] }]),
+  ],
+  ["indexCases", () => indexCases({ post: 1, subreddit: "a", version: 1 }, [{ item: 0, rulings: ONE_CASE }])],
+  ["saveSubredditTotals", () => saveSubredditTotals("a", 1, null)],
+  ["saveSubscribers", () => saveSubscribers("a", 1)],
+])("%s is sent again when its reply is lost", async ([, write]) => {
+  const seen = loseReplies(/^(INSERT|UPDATE)/, 1);
+  await write();
+  expect(seen.sent).toBe(2);
 });

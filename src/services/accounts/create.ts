@@ -1,4 +1,4 @@
-import { claimNames, firstTakenName, recordShards } from "../../db/accounts.ts";
+import { claimNames, findAccounts, recordShards } from "../../db/accounts.ts";
 import { findSubreddits } from "../../db/subreddits.ts";
 import { nameKey } from "../../domain/community.ts";
 import { unwrap, asRefused, isRefused, noSuchSubreddit, Refusal, unavailable } from "../../domain/errors.ts";
@@ -22,7 +22,8 @@ export interface NewAccount {
 
 async function requireFree(names: string[]): Promise<void> {
   const seen = new Set<string>();
-  const taken = names.find((name) => seen.size === seen.add(nameKey(name)).size) ?? (await firstTakenName(names));
+  const taken =
+    names.find((name) => seen.size === seen.add(nameKey(name)).size) ?? (await findAccounts(names))[0]?.username;
   if (taken !== undefined) throw new Refusal("taken", `the username ${taken} is taken`, { field: "username" });
 }
 

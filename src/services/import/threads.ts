@@ -1,6 +1,6 @@
-import { insertMissingSubreddits, readManySettings } from "../../db/subreddit-settings.ts";
 import { findImports, type ImportRow, reserveImports } from "../../db/imports.ts";
 import { listPostsAcross } from "../../db/posts.ts";
+import { insertMissingSubreddits, readManySettings } from "../../db/subreddits.ts";
 import { type SubredditSettings, nameKey } from "../../domain/community.ts";
 import type { PostContent } from "../../domain/content.ts";
 import { unwrap, asRefused, isRefused, Refusal } from "../../domain/errors.ts";

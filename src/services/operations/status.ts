@@ -1,9 +1,11 @@
 import { listShards } from "../../db/accounts.ts";
 import { databaseCount } from "../../db/connect.ts";
 import { checkBacklog, deadLetterBacklog, jobBacklog } from "../../db/outbox.ts";
-import { largestSubreddits, newestPostIds } from "../../db/status.ts";
+import { databaseRows } from "../../db/rows.ts";
+import { subredditsBySize } from "../../db/subreddits.ts";
 import { listWatched, type WatchedObject } from "../../db/watched.ts";
 import type { Backlog } from "../../domain/backlog.ts";
+import type { Row } from "../../domain/backup.ts";
 import { ALL, nameKey } from "../../domain/community.ts";
 import {
   type PartKind,
@@ -77,13 +79,16 @@ const orElse = <Item>(known: Item[] | undefined, fallback: Item[]): Item[] => (k
 
 /** Asks each database which objects to ask. Real ones are preferred, since only they have stored data to open. */
 async function findParts(sample: number): Promise<{ databases: PartReport[]; shards: number[]; objects: Named[] }> {
+  const newestPosts = (database: number): Promise<Row[]> =>
+    databaseRows(database).keys("posts", { id: Number.MAX_SAFE_INTEGER }, sample, "DESC");
   const [shards, configured, subreddits, ...posts] = await Promise.all([
     attempt(listShards),
     attempt(configuredShards),
-    attempt(() => largestSubreddits(sample)),
-    ...Array.from({ length: databaseCount() }, (_, database) => attempt(() => newestPostIds(database, sample))),
+    attempt(() => subredditsBySize(null, sample)),
+    ...Array.from({ length: databaseCount() }, (_, database) => attempt(() => newestPosts(database))),
   ]);
-  const newest = posts.flatMap((ids) => ids?.map(String) ?? []).slice(0, sample);
+  const largest = subreddits?.map(({ name }) => name);
+  const newest = posts.flatMap((ids) => ids?.map(({ id }) => `${id}`) ?? []).slice(0, sample);
   return {
     databases: posts.map((ids, i) =>
       i === 0
@@ -92,7 +97,7 @@ async function findParts(sample: number): Promise<{ databases: PartReport[]; sha
     ),
     shards: orElse(shards, configured ?? []),
     objects: [
-      ...[ALL, ...orElse(subreddits, [NO_SUBREDDIT])].map((name) => ({ kind: "ranking" as const, name })),
+      ...[ALL, ...orElse(largest, [NO_SUBREDDIT])].map((name) => ({ kind: "ranking" as const, name })),
       ...orElse(newest, [NO_POST]).map((name) => ({ kind: "post" as const, name })),
     ],
   };
