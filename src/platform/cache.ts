@@ -8,7 +8,7 @@ import { tickOf } from "../domain/time.ts";
 import { withTimeout } from "./concurrency.ts";
 
 /** Roughly in bytes. The rest of the isolate's 128 MB is for requests in flight. */
-const BUDGET = 36_000_000;
+const BUDGET = 32_000_000;
 
 export interface CacheQuery<Value> {
   /** Starts with a word that names the kind of value. */
