@@ -1,7 +1,7 @@
 import { asc, desc, eq, inArray, sql, type SQL } from "drizzle-orm";
 import type { BatchItem } from "drizzle-orm/batch";
 import { nameKey, type SubredditSettings } from "../domain/community.ts";
-import { Refusal } from "../domain/errors.ts";
+import { noSuchSubreddit, Refusal, unwrap } from "../domain/errors.ts";
 import type { Job } from "../domain/jobs.ts";
 import type { Position } from "../domain/ranking.ts";
 import { MINUTE } from "../domain/time.ts";
@@ -35,6 +35,9 @@ export async function readManySettings(names: string[]): Promise<Map<string, Sub
 
 export const readSubredditSettings = async (name: string): Promise<SubredditSettings | null> =>
   (await readManySettings([name])).get(nameKey(name)) ?? null;
+
+export const requireSettings = async (name: string): Promise<SubredditSettings> =>
+  unwrap((await readSubredditSettings(name)) ?? noSuchSubreddit(name.slice(0, 30)));
 
 /** Longer than any request. After that the account's shard says whether the deletion went through. */
 const DELETION_WINDOW = 10 * MINUTE;
@@ -107,11 +110,15 @@ export function findSubreddits(names: string[]): Promise<SubredditRow[]> {
 export async function subredditsBySize(after: Position | null, limit: number): Promise<SubredditRow[]> {
   const { key, id } = after ?? { key: Number.MAX_SAFE_INTEGER, id: 0 };
   const [same, less] = [sql`subscribers = ${key} AND id < ${id}`, sql`subscribers < ${key}`];
-  const [tied, smaller] = await db.batch([
-    db.select().from(subreddits).where(same).orderBy(desc(subreddits.id)).limit(limit),
-    db.select().from(subreddits).where(less).orderBy(desc(subreddits.subscribers), desc(subreddits.id)).limit(limit),
-  ]);
-  return [...tied, ...smaller].slice(0, limit);
+  const largest = db
+    .select()
+    .from(subreddits)
+    .where(less)
+    .orderBy(desc(subreddits.subscribers), desc(subreddits.id))
+    .limit(limit);
+  if (!after) return query(largest);
+  const ties = db.select().from(subreddits).where(same).orderBy(desc(subreddits.id)).limit(limit);
+  return (await db.batch([ties, largest])).flat().slice(0, limit);
 }
 
 export async function subredditsToPrune(now: number, limit: number): Promise<string[]> {

@@ -28,9 +28,9 @@ export interface Community extends SubredditSettings {
   subscribers: number;
   regulars: number;
   usual: TrafficBaseline;
-  /** The latest `moderation version` of each post whose restrictions changed in the last two minutes. */
+  /** The latest moderation version of each post whose restrictions changed in the last two minutes. */
   moderationVersions: Record<number, number>;
-  /** Changes up to this time may have been left out of `moderation versions`, for want of room. */
+  /** Changes up to this time may have been left out of `moderationVersions`, for want of room. */
   moderatedSince: number;
 }
 

@@ -83,7 +83,7 @@ export interface Problem extends Symptom {
   parts: string[];
 }
 
-export interface Verdict {
+export interface SiteVerdict {
   state: "ok" | "degraded" | "down";
   summary: string;
   /** Worst first. */
@@ -109,7 +109,7 @@ const severity = (part: PartReport): number =>
   PART_STATES.indexOf(stateOf(part)) * PART_KINDS.length + PART_KINDS.indexOf(part.kind);
 
 /** The site is down when its feeds or its threads cannot be read at all. */
-export function verdictOn(parts: PartReport[]): Verdict {
+export function verdictOn(parts: PartReport[]): SiteVerdict {
   const worstFirst = parts.toSorted((a, b) => severity(a) - severity(b));
   const problems = [...Map.groupBy(worstFirst, symptomOf)].flatMap(([symptom, affected]) =>
     symptom ? { effect: symptom.effect, action: symptom.action, parts: affected.map(({ name }) => name) } : [],

@@ -2,7 +2,7 @@ import { nameKey } from "../domain/community.ts";
 import { previewOf } from "../domain/content.ts";
 import type { SubredditSummary } from "../services/subreddits/read.ts";
 import type { Page } from "./page.ts";
-import { Avatar, Empty, More, Tabs } from "./parts/basics.tsx";
+import { Avatar, Banner, Empty, More, Tabs } from "./parts/basics.tsx";
 import { JoinButton } from "./parts/community.tsx";
 import { previewText } from "./parts/posts.tsx";
 import { withQuery } from "./paths.ts";
@@ -19,29 +19,20 @@ interface Directory {
 }
 
 export function directoryPage({ communities, cursor, joined, show }: Directory): Page {
-  const tabs = [
-    { label: "Largest", href: PATH, current: !show },
-    { label: "Joined", href: `${PATH}?show=joined`, current: Boolean(show) },
-  ];
+  const hrefOf = (tab: string): string => (tab === "joined" ? `${PATH}?show=joined` : PATH);
   return {
     title: "Communities",
     preview: { path: PATH, description: "Every community on this site." },
     banner: (
-      <div class="banner">
-        <div>
-          <h1>Communities</h1>
-          <p>Join one, and its posts come to your home page.</p>
-        </div>
-        <div class="buttons">
-          <a class="button" href={`${PATH}/new`}>
-            Create a community
-          </a>
-        </div>
-      </div>
+      <Banner title="Communities" lead="Join one, and its posts come to your home page.">
+        <a class="button" href={`${PATH}/new`}>
+          Create a community
+        </a>
+      </Banner>
     ),
     main: (
       <>
-        {joined && <Tabs label="Show" tabs={tabs} />}
+        {joined && <Tabs label="Show" values={["largest", "joined"]} current={show ?? "largest"} hrefOf={hrefOf} />}
         <div class="card" data-list>
           {communities.map(({ name, description, subscribers }) => (
             <article class="row" id={`r-${name}`}>

@@ -7,21 +7,13 @@ import type { Viewed } from "../services/shared-page.ts";
 import type { SubredditSummary, SubredditView } from "../services/subreddits/read.ts";
 import { SHARED_SLOT } from "./layout.tsx";
 import type { Page } from "./page.ts";
-import { Empty, More, Tabs } from "./parts/basics.tsx";
+import { Banner, Empty, More, Tabs } from "./parts/basics.tsx";
 import { About, CommunityBanner, Popular } from "./parts/community.tsx";
 import { PostCard, PostVotes } from "./parts/posts.tsx";
 import { withQuery } from "./paths.ts";
 import { sharedHtml } from "./shared-html.ts";
-import { capitalised } from "./words.ts";
 
-const WINDOW_NAMES: Record<Window, string> = {
-  hour: "Past hour",
-  day: "Past day",
-  week: "Past week",
-  month: "Past month",
-  year: "Past year",
-  all: "All time",
-};
+const windowName = (window: Window): string => (window === "all" ? "All time" : `Past ${window}`);
 
 interface Feed {
   path: string;
@@ -34,7 +26,7 @@ interface Feed {
 function NoPosts({ path, request: { sort = "hot", t }, subreddit }: Feed): JSX.Element {
   const isWindowed = hasWindows(sort) && t !== "all";
   return (
-    <Empty title={isWindowed ? `No posts from the ${WINDOW_NAMES[t ?? "day"].toLowerCase()}` : "No posts here yet"}>
+    <Empty title={isWindowed ? `No posts from the ${windowName(t ?? "day").toLowerCase()}` : "No posts here yet"}>
       <p>{isWindowed ? "There may be older ones." : "A question or a good link is all it takes to start."}</p>
       <a
         class="button"
@@ -49,16 +41,9 @@ function NoPosts({ path, request: { sort = "hot", t }, subreddit }: Feed): JSX.E
 function listing(feed: Feed): Pick<Page, "main" | "shared"> {
   const { path, request, viewed, subreddit } = feed;
   const { sort = "hot", t } = request;
-  const sorts = (path === "/" && viewed.viewer ? FRONT_SORTS : FEED_SORTS).map((other) => ({
-    label: capitalised(other),
-    href: withQuery(path, { sort: other === "hot" ? null : other }),
-    current: other === sort,
-  }));
-  const windows = WINDOWS.map((window) => ({
-    label: WINDOW_NAMES[window],
-    href: withQuery(path, { sort, t: window }),
-    current: window === (t ?? "day"),
-  }));
+  const sorts = path === "/" && viewed.viewer ? FRONT_SORTS : FEED_SORTS;
+  const sortPath = (other: string): string => withQuery(path, { sort: other === "hot" ? null : other });
+  const windowPath = (window: Window): string => withQuery(path, { sort, t: window });
   const shared = sharedHtml(viewed, path, ({ posts, next_cursor: cursor }, place) => [
     ...posts.map((post) => (
       <PostCard
@@ -73,8 +58,10 @@ function listing(feed: Feed): Pick<Page, "main" | "shared"> {
   ]);
   const main = (
     <>
-      <Tabs label="Sort" tabs={sorts} />
-      {hasWindows(sort) && <Tabs label="Period" tabs={windows} minor />}
+      <Tabs label="Sort" values={sorts} current={sort} hrefOf={sortPath} />
+      {hasWindows(sort) && (
+        <Tabs label="Period" values={WINDOWS} current={t ?? "day"} hrefOf={windowPath} nameOf={windowName} minor />
+      )}
       <div class="card" data-list>
         {SHARED_SLOT}
         {viewed.page.ids.length === 0 && <NoPosts {...feed} />}
@@ -92,14 +79,7 @@ export function siteFeedPage(feed: Feed, popular: SubredditSummary[]): Page {
   const description = isOwn
     ? "Posts from the communities you have joined, or from all of them until you join one."
     : "What people are talking about, in every community.";
-  const banner = (
-    <div class="banner">
-      <div>
-        <h1>{title}</h1>
-        <p>{description}</p>
-      </div>
-    </div>
-  );
+  const banner = <Banner title={title} lead={description} />;
   const aside = <Popular communities={popular} />;
   return { ...listing(feed), title, banner, aside, subreddit: "all", preview: { path: feed.path, description } };
 }

@@ -4,7 +4,7 @@ import type { Listing } from "../domain/content.ts";
 import type { CommentHistory } from "../services/accounts/histories.ts";
 import type { UserView } from "../services/accounts/profiles.ts";
 import type { Page } from "./page.ts";
-import { Ago, Avatar, CommunityLink, Empty, Figures, More, Prose, Tabs } from "./parts/basics.tsx";
+import { Ago, Banner, CommunityLink, Empty, Figures, More, Prose, Tabs } from "./parts/basics.tsx";
 import { AuthorTools, Dates, Votes } from "./parts/controls.tsx";
 import { PostCard, PostVotes } from "./parts/posts.tsx";
 import { commentPath, withQuery } from "./paths.ts";
@@ -51,27 +51,14 @@ export function profilePage(user: UserView, history: Listing | CommentHistory): 
           <PostCard post={post} withCommunity votes={<PostVotes post={post} vote={post.your_vote} />} />
         ));
   const cursor = history.next_cursor;
-  const tabs = [
-    { label: "Posts", href: path, current: !show },
-    { label: "Comments", href: `${path}?show=comments`, current: Boolean(show) },
-  ];
+  const hrefOf = (tab: string): string => (tab === "comments" ? `${path}?show=comments` : path);
   return {
     title: `u/${username}`,
     preview: { path, description: `Posts and comments by ${username}` },
-    banner: (
-      <div class="banner">
-        <Avatar name={username} />
-        <div>
-          <h1>u/{username}</h1>
-          <p>
-            Joined <Ago time={user.created_at} />
-          </p>
-        </div>
-      </div>
-    ),
+    banner: <Banner title={`u/${username}`} avatar={username} lead={["Joined ", <Ago time={user.created_at} />]} />,
     main: (
       <>
-        <Tabs label="History" tabs={tabs} />
+        <Tabs label="History" values={["posts", "comments"]} current={show ?? "posts"} hrefOf={hrefOf} />
         <div class="card" data-list>
           {cards}
           {cursor && <More href={withQuery(path, { show, cursor })} />}

@@ -10,7 +10,7 @@ import { htmlOf } from "./layout.tsx";
 export type Controls = (vote: VoteValue, isAuthor: boolean) => Child;
 
 /** Marks where an item's controls go. Call it once for each item, in the page's order. */
-export type Place = (authorId: string | null | undefined, controls: Controls) => Child;
+export type PlaceControls = (authorId: string | null | undefined, controls: Controls) => Child;
 
 interface Hole {
   authorId: number;
@@ -30,8 +30,8 @@ class SharedHtml {
   readonly size: number;
   readonly #holes: Hole[] = [];
 
-  constructor(pageSize: number, render: (place: Place) => Child) {
-    const place: Place = (authorId, controls) => {
+  constructor(pageSize: number, render: (place: PlaceControls) => Child) {
+    const place: PlaceControls = (authorId, controls) => {
       this.#holes.push({ authorId: Number(authorId), controls, start: 0, end: 0, fillings: [] });
       return raw(HOLE);
     };
@@ -71,7 +71,7 @@ class SharedHtml {
 export function sharedHtml<Body>(
   viewed: Viewed<Body>,
   variant: string,
-  render: (body: Body, place: Place) => Child,
+  render: (body: Body, place: PlaceControls) => Child,
 ): Uint8Array[] {
   const { page } = viewed;
   const key = `html ${page.serial} ${variant}`;

@@ -1,9 +1,9 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import type { PartState } from "../domain/verdict.ts";
 import type { SiteStatus } from "../services/operations/status.ts";
-import { Buttons, Field, Form, formPage } from "./forms/fields.tsx";
+import { Form, Password, shortFormPage } from "./forms/fields.tsx";
 import type { Draft, Page } from "./page.ts";
-import { Action, Figures } from "./parts/basics.tsx";
+import { Action, Banner, Figures } from "./parts/basics.tsx";
 import { counted, figure, megabytes } from "./words.ts";
 
 const seconds = (milliseconds: number): string => `${(milliseconds / 1000).toFixed(1)} s`;
@@ -33,41 +33,26 @@ function PartRow({ name, state, pending, lag_ms, storage_bytes }: SiteStatus["pa
 }
 
 export function operatorLogInPage(draft: Draft): Page {
-  const page = formPage(
+  const hint = "The site's ADMIN_TOKEN secret.";
+  return shortFormPage(
     "Site status",
     "This page is for whoever runs the site.",
-    <Form action="/app/operator" draft={draft}>
-      <Field
-        name="token"
-        label="Admin token"
-        type="password"
-        draft={draft}
-        hint="The site's ADMIN_TOKEN secret."
-        autocomplete="off"
-        required
-      />
-      <Buttons submit="Show the status" />
+    <Form action="/app/operator" draft={draft} submit="Show the status">
+      <Password name="token" label="Admin token" draft={draft} hint={hint} autocomplete="off" required />
     </Form>,
   );
-  return { ...page, narrow: true };
 }
 
 export function statusPage({ verdict, parts, usage }: SiteStatus): Page {
   const banner = (
-    <div class="banner">
-      <div>
-        <h1>Site status</h1>
-        <p>{verdict.summary}</p>
-      </div>
-      <div class="buttons">
-        <a class="button" href="/app/operator">
-          Refresh
-        </a>
-        <Action class="button quiet" path="/app/operator/leave">
-          Close
-        </Action>
-      </div>
-    </div>
+    <Banner title="Site status" lead={verdict.summary}>
+      <a class="button" href="/app/operator">
+        Refresh
+      </a>
+      <Action class="button quiet" path="/app/operator/leave">
+        Close
+      </Action>
+    </Banner>
   );
   const main = (
     <div class="card panel">

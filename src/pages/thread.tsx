@@ -9,14 +9,14 @@ import { ReplyForm } from "./forms/writing.tsx";
 import { SHARED_SLOT } from "./layout.tsx";
 import { BLANK, type Member, type Page } from "./page.ts";
 import { Empty, Tabs } from "./parts/basics.tsx";
-import { branchOf, Comment, isOpenTo, placeFor, type Setting } from "./parts/comments.tsx";
+import { branchOf, Comment, isOpenTo, placeFor, type ThreadContext } from "./parts/comments.tsx";
 import { About, moderates } from "./parts/community.tsx";
 import { FullPost, previewText, titleOf } from "./parts/posts.tsx";
 import { commentPath, logInPath, withQuery } from "./paths.ts";
 import { sharedHtml } from "./shared-html.ts";
-import { capitalised, counted } from "./words.ts";
+import { counted } from "./words.ts";
 
-function settingOf(post: PostView, community: SubredditView, member: Member | null, sort?: CommentSort): Setting {
+function contextOf(post: PostView, community: SubredditView, member: Member | null, sort?: CommentSort): ThreadContext {
   return {
     subreddit: post.subreddit_id,
     postId: post.post_id,
@@ -27,8 +27,16 @@ function settingOf(post: PostView, community: SubredditView, member: Member | nu
   };
 }
 
-function Composer({ post, member, setting }: { post: PostView; member: Member | null; setting: Setting }): JSX.Element {
-  if (member && isOpenTo("reply", setting, null))
+function Composer({
+  post,
+  member,
+  context,
+}: {
+  post: PostView;
+  member: Member | null;
+  context: ThreadContext;
+}): JSX.Element {
+  if (member && isOpenTo("reply", context, null))
     return <ReplyForm id={post.post_id} draft={BLANK} label="Add a comment" button="Comment" />;
   if (post.state !== "live") return <p class="notice">This post was {post.state}, so it takes no new comments.</p>;
   if (post.locked) return <p class="notice">A moderator has locked this post, so it takes no new comments or votes.</p>;
@@ -40,7 +48,7 @@ function Composer({ post, member, setting }: { post: PostView; member: Member | 
   );
 }
 
-function Context({ post, focus }: { post: PostView; focus: CommentView }): JSX.Element {
+function FocusNotice({ post, focus }: { post: PostView; focus: CommentView }): JSX.Element {
   const { post_id, parent_id } = focus;
   return (
     <p class="notice context">
@@ -62,17 +70,13 @@ function previewFor(post: PostView, focus: CommentView | null, path: string): Pa
 export function threadPage(discussion: Discussion, sort: CommentSort | undefined): Page {
   const { post, community, focus, replies } = discussion;
   const member = replies.viewer;
-  const setting = settingOf(post, community, member, sort);
+  const context = contextOf(post, community, member, sort);
   const parent = focus?.comment_id ?? null;
   const path = focus ? commentPath(post.subreddit_id, focus) : post.permalink;
-  const sorts = COMMENT_SORTS.map((other) => ({
-    label: capitalised(other),
-    href: `${withQuery(path, { sort: other === "best" ? null : other })}#comments`,
-    current: other === (sort ?? "best"),
-  }));
+  const sortPath = (other: string): string => `${withQuery(path, { sort: other === "best" ? null : other })}#comments`;
   const main = (
     <>
-      <FullPost post={post} isAuthor={post.author_id === `${member?.id}`} moderates={setting.moderates} />
+      <FullPost post={post} isAuthor={post.author_id === `${member?.id}`} moderates={context.moderates} />
       <section
         id="comments"
         class="card discussion"
@@ -82,14 +86,14 @@ export function threadPage(discussion: Discussion, sort: CommentSort | undefined
         data-focus={parent ?? undefined}
         data-since={new Date().toISOString()}
       >
-        {focus ? <Context post={post} focus={focus} /> : <Composer post={post} member={member} setting={setting} />}
+        {focus ? <FocusNotice post={post} focus={focus} /> : <Composer post={post} member={member} context={context} />}
         <div class="toolbar">
-          <Tabs label="Sort comments" tabs={sorts} minor />
+          <Tabs label="Sort comments" values={COMMENT_SORTS} current={sort ?? "best"} hrefOf={sortPath} minor />
           <span class="live" />
         </div>
         <div class="replies" data-list>
           {focus ? (
-            <Comment comment={focus} setting={setting} place={placeFor(focus, member)}>
+            <Comment comment={focus} context={context} place={placeFor(focus, member)}>
               {SHARED_SLOT}
             </Comment>
           ) : (
@@ -104,8 +108,8 @@ export function threadPage(discussion: Discussion, sort: CommentSort | undefined
     title: `${focus ? "A comment on " : ""}${titleOf(post)} · r/${post.subreddit_id}`,
     main,
     aside: <About community={community} />,
-    shared: sharedHtml(replies, JSON.stringify([parent, setting]), (tree, place) =>
-      branchOf(tree, parent, setting, place),
+    shared: sharedHtml(replies, JSON.stringify([parent, context]), (tree, place) =>
+      branchOf(tree, parent, context, place),
     ),
     subreddit: post.subreddit_id,
     preview: previewFor(post, focus, path),
@@ -118,8 +122,8 @@ export function looseComments(
   comments: CommentView[],
   member: Member | null,
 ): Child {
-  const setting = settingOf(post, community, member);
+  const context = contextOf(post, community, member);
   let bytes = 0;
   const fitting = comments.filter(({ body }) => (bytes += htmlLimit(body ?? "")) <= 0.75 * MAX_REPLY_BYTES);
-  return fitting.map((comment) => <Comment comment={comment} setting={setting} place={placeFor(comment, member)} />);
+  return fitting.map((comment) => <Comment comment={comment} context={context} place={placeFor(comment, member)} />);
 }

@@ -1,12 +1,12 @@
-import { readSubredditSettings } from "../db/subreddits.ts";
+import { requireSettings } from "../db/subreddits.ts";
 import type { SubredditSettings } from "../domain/community.ts";
-import { unwrap, isUnavailable, noSuchSubreddit } from "../domain/errors.ts";
+import { unwrap, isUnavailable } from "../domain/errors.ts";
 import { type ItemRef, THE_POST } from "../domain/ids.ts";
 import { type Actor, actorIn, ANONYMOUS, authorize, OPERATOR } from "../domain/permissions.ts";
 import { feedScope, threadScope } from "../domain/scopes.ts";
 import { communityOf, freshCommunity } from "../durable-objects/shared/communities.ts";
 import { withTimeout, LOOKUP_TIMEOUT_MS } from "../platform/concurrency.ts";
-import { type Caller, isOperator, permit, tokenOf, viewerOf } from "./caller.ts";
+import { type Caller, isOperator, authenticateWrite, tokenOf, viewerOf } from "./caller.ts";
 import { statusOf } from "./items/refs.ts";
 
 // Turns a caller into the Actor that domain/permissions.ts judges. Votes, posts and comments get theirs in the account's
@@ -25,8 +25,8 @@ export interface Moderating {
 
 /** Asks D1 rather than a copy, so that a moderator who is dismissed loses the power at once. */
 export async function requireModerator(caller: Caller, name: string, scopes: string[] = []): Promise<Moderating> {
-  const account = isOperator(caller) ? null : await permit(caller, scopes);
-  const settings = unwrap((await readSubredditSettings(name)) ?? noSuchSubreddit(name.slice(0, 30)));
+  const account = isOperator(caller) ? null : await authenticateWrite(caller, scopes);
+  const settings = await requireSettings(name);
   const actor = account ? actorIn(settings, account.id) : OPERATOR;
   unwrap(authorize(actor, "moderate", { community: settings }));
   return { actor, settings };
@@ -48,13 +48,10 @@ export async function requireItemModerator(caller: Caller, ref: ItemRef): Promis
 /** The actor behind an edit or a delete. These need no D1, and while the ranking is down a moderator acts as a member. */
 export async function writerOn(caller: Caller, ref: ItemRef): Promise<Actor> {
   const { subreddit, scopes } = await locate(caller, ref);
-  const { id, banned } = await permit(caller, scopes, "CHANGES", { subreddit });
+  const { id, banned } = await authenticateWrite(caller, scopes, "CHANGES", { subreddit });
   try {
-    return actorIn(
-      await withTimeout(Promise.resolve(communityOf(subreddit)), subreddit, LOOKUP_TIMEOUT_MS),
-      id,
-      banned,
-    );
+    const community = await withTimeout(Promise.resolve(communityOf(subreddit)), subreddit, LOOKUP_TIMEOUT_MS);
+    return actorIn(community, id, banned);
   } catch (error) {
     if (isUnavailable(error)) return actorIn(null, id, banned);
     throw error;

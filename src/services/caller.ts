@@ -103,7 +103,7 @@ export async function viewerOf(caller: Caller, wanted: Omit<ViewerRequest, "toke
  * Authenticates and rate-limits a change. The account's next reads of `scopes` skip the caches. With `subreddit`, the
  * actor says whether it is banned there.
  */
-export async function permit(
+export async function authenticateWrite(
   caller: Caller,
   scopes: string[],
   limit: LimitName = "CHANGES",

@@ -25,11 +25,17 @@ export async function chargeLookups(caller: Caller, calls: number): Promise<void
 }
 
 /** Runs a read by name, and charges only if it finds nothing, so that a read which succeeds makes no extra call. */
-export async function limitingMisses<Found>(caller: Caller, read: () => Promise<Found>): Promise<Found> {
+export async function limitingMisses<Found>(
+  caller: Caller,
+  read: () => Promise<Found>,
+  hasMisses?: (found: Found) => boolean,
+): Promise<Found> {
   const bar = barred.size > 0 ? barred.get(addressOf(caller) ?? "") : undefined;
   if (bar && Date.now() < bar.until) unwrap(bar.refused);
   try {
-    return await read();
+    const found = await read();
+    if (hasMisses?.(found)) await chargeMiss(caller);
+    return found;
   } catch (error) {
     if (error instanceof Refusal && ["not_found", "no_such_subreddit"].includes(error.value.refused))
       await chargeMiss(caller);

@@ -81,6 +81,22 @@ describe("an address that has spent its lookups", () => {
     expect(usage).toEqual(before);
   });
 
+  test.for([
+    "/comments/abc123",
+    "/r/any/comments/abc123",
+    "/api/morechildren?link_id=t3_abc123&children=1",
+    "/api/info?id=t3_abc123",
+    "/new?after=t3_abc123",
+    "/r/nowhere/about/moderators",
+  ])("pays for %s, which D1 does not know", async (path) => {
+    const who = await spentAddress(10);
+    const status = async () => (await site.call("GET", path, who)).status;
+    expect(await status()).toBeLessThan(429);
+    expect(await status()).toBe(429);
+    const before = { ...usage };
+    expect([await status(), usage]).toEqual([429, before]);
+  });
+
   test("can read while the shard that counts is down", async () => {
     const who = await spentAddress(0);
     const down = vi.spyOn(env.ACCOUNT_SHARD, "getByName").mockImplementation(() => {

@@ -2,7 +2,7 @@ import type { JSX } from "hono/jsx/jsx-runtime";
 import type { ChallengeAction } from "../../services/integrity/challenges.ts";
 import type { Draft, Member, Page } from "../page.ts";
 import { withQuery } from "../paths.ts";
-import { Buttons, Field, Form, formPage, Saved } from "./fields.tsx";
+import { Field, Form, Password, Saved, shortFormPage } from "./fields.tsx";
 
 function Credentials({ draft, isNew }: { draft: Draft; isNew: boolean }): JSX.Element {
   return (
@@ -16,10 +16,9 @@ function Credentials({ draft, isNew }: { draft: Draft; isNew: boolean }): JSX.El
         autofocus
         required
       />
-      <Field
+      <Password
         name="password"
         label="Password"
-        type="password"
         draft={draft}
         hint={isNew ? "At least 8 characters. There is no reset by email, so keep it safe." : undefined}
         autocomplete={isNew ? "new-password" : "current-password"}
@@ -40,77 +39,58 @@ function Widget({ siteKey, action }: { siteKey: string; action: ChallengeAction 
 }
 
 export function logInPage(next: string | undefined, draft: Draft): Page {
-  const page = formPage(
+  return shortFormPage(
     "Log in",
     ["New here? ", <a href={withQuery("/app/signup", { next })}>Create an account</a>, "."],
-    <Form action={withQuery("/app/login", { next })} draft={draft}>
+    <Form action={withQuery("/app/login", { next })} draft={draft} submit="Log in">
       <Credentials draft={draft} isNew={false} />
-      <Buttons submit="Log in" />
     </Form>,
   );
-  return { ...page, narrow: true };
 }
 
 export function signUpPage(next: string | undefined, siteKey: string | null, draft: Draft): Page {
-  const page = formPage(
+  const page = shortFormPage(
     "Sign up",
     ["Already a member? ", <a href={withQuery("/app/login", { next })}>Log in instead</a>, "."],
-    <Form action={withQuery("/app/signup", { next })} draft={draft}>
+    <Form action={withQuery("/app/signup", { next })} draft={draft} submit="Sign up">
       <Credentials draft={draft} isNew />
       {siteKey && <Widget siteKey={siteKey} action="signup" />}
-      <Buttons submit="Sign up" />
     </Form>,
   );
-  return { ...page, narrow: true, challenges: siteKey !== null };
+  return { ...page, challenges: siteKey !== null };
 }
 
 export function challengePage(next: string | undefined, siteKey: string, draft: Draft): Page {
-  const page = formPage(
+  const page = shortFormPage(
     "A quick check",
     "Your account is new and has been voting very fast. Pass this check to go on.",
-    <Form action={withQuery("/app/challenge", { next })} draft={draft}>
+    <Form action={withQuery("/app/challenge", { next })} draft={draft} submit="Continue">
       <Widget siteKey={siteKey} action="session" />
-      <Buttons submit="Continue" />
     </Form>,
   );
-  return { ...page, narrow: true, challenges: true };
+  return { ...page, challenges: true };
 }
 
 export function settingsPage(saved: boolean, draft: Draft): Page {
-  const page = formPage("Settings", null, [
+  return shortFormPage("Settings", null, [
     saved && <Saved>Your password is changed, and your other sessions have ended.</Saved>,
     <h2>Change your password</h2>,
-    <Form action="/app/settings" draft={draft}>
-      <Field
-        name="current_password"
-        label="Current password"
-        type="password"
-        draft={draft}
-        autocomplete="current-password"
-      />
-      <Field
-        name="new_password"
-        label="New password"
-        type="password"
-        draft={draft}
-        autocomplete="new-password"
-        required
-      />
-      <Buttons submit="Change password" />
+    <Form action="/app/settings" draft={draft} submit="Change password">
+      <Password name="current_password" label="Current password" draft={draft} autocomplete="current-password" />
+      <Password name="new_password" label="New password" draft={draft} autocomplete="new-password" required />
     </Form>,
     <h2>Leave this site</h2>,
     <p>
       You can <a href="/app/settings/delete">delete your account</a>.
     </p>,
   ]);
-  return { ...page, narrow: true };
 }
 
 export function deleteAccountPage(member: Member | null, draft: Draft): Page {
-  const page = formPage(
+  return shortFormPage(
     "Delete your account",
     "What you wrote stays, without your name, and your votes stand. Nobody can take the name again. This cannot be undone.",
-    <Form action="/app/settings/delete" draft={draft}>
+    <Form action="/app/settings/delete" draft={draft} submit="Delete my account" cancel="/app/settings" danger>
       <Field
         name="username"
         label="Type your username to confirm"
@@ -119,8 +99,6 @@ export function deleteAccountPage(member: Member | null, draft: Draft): Page {
         autocomplete="off"
         required
       />
-      <Buttons submit="Delete my account" cancel="/app/settings" danger />
     </Form>,
   );
-  return { ...page, narrow: true };
 }

@@ -4,7 +4,7 @@ import type { Draft, Page } from "../page.ts";
 import { sentence } from "../words.ts";
 
 /** Why the form came back. The link opens beside it, so that what was typed stays. */
-export function Problem({ draft: { refused } }: { draft: Draft }): JSX.Element | null {
+function Problem({ draft: { refused } }: { draft: Draft }): JSX.Element | null {
   if (!refused) return null;
   return (
     <p id="problem" class="problem" role="alert" data-problem>
@@ -18,18 +18,40 @@ export function Problem({ draft: { refused } }: { draft: Draft }): JSX.Element |
   );
 }
 
+interface FormProps {
+  action: string;
+  draft: Draft;
+  class?: string;
+  /** The button's label. */
+  submit: string;
+  danger?: boolean;
+  /** Where the link that cancels it leads. */
+  cancel?: string;
+  note?: string;
+  children: Child;
+}
+
 /** Multipart, because URL-encoding triples non-Latin text and a full post would pass the limit on request size. */
-export function Form(props: { action: string; draft: Draft; class?: string; children: Child }): JSX.Element {
+export function Form(props: FormProps): JSX.Element {
   return (
     <form class={`form ${props.class ?? ""}`} method="post" action={props.action} enctype="multipart/form-data">
       <Problem draft={props.draft} />
       {props.children}
+      <div class="buttons">
+        <button class={props.danger ? "button danger" : "button primary"}>{props.submit}</button>
+        {props.cancel && (
+          <a class="button quiet" href={props.cancel} data-cancel>
+            Cancel
+          </a>
+        )}
+        {props.note && <small>{props.note}</small>}
+      </div>
     </form>
   );
 }
 
 /** Makes sending the same form twice harmless. */
-export function Once({ draft }: { draft: Draft }): JSX.Element {
+export function IdempotencyKey({ draft }: { draft: Draft }): JSX.Element {
   return <input type="hidden" name="once" value={draft.fields.once ?? crypto.randomUUID()} />;
 }
 
@@ -68,6 +90,8 @@ export function Field({ label, draft, hint, rows, bare, type = "text", ...attrib
   );
 }
 
+export const Password = (props: FieldProps): JSX.Element => <Field {...props} type="password" />;
+
 interface ChoiceProps {
   name: string;
   label: string;
@@ -92,20 +116,6 @@ export function Choice({ name, label, draft, options }: ChoiceProps): JSX.Elemen
   );
 }
 
-export function Buttons(props: { submit: string; cancel?: string; danger?: boolean; note?: string }): JSX.Element {
-  return (
-    <div class="buttons">
-      <button class={props.danger ? "button danger" : "button primary"}>{props.submit}</button>
-      {props.cancel && (
-        <a class="button quiet" href={props.cancel} data-cancel>
-          Cancel
-        </a>
-      )}
-      {props.note && <small>{props.note}</small>}
-    </div>
-  );
-}
-
 /** What was typed wins over what is stored. */
 export const startingFrom = (draft: Draft, stored: Draft["fields"]): Draft => ({
   ...draft,
@@ -123,6 +133,8 @@ export function formPage(title: string, lead: Child, content: Child): Page {
   );
   return { title, main };
 }
+
+export const shortFormPage: typeof formPage = (...parts) => ({ ...formPage(...parts), narrow: true });
 
 export function Saved({ children }: { children: Child }): JSX.Element {
   return (

@@ -5,7 +5,7 @@ import type { Draft, Page } from "../page.ts";
 import { Author, Prose } from "../parts/basics.tsx";
 import { About } from "../parts/community.tsx";
 import { Dates } from "../parts/controls.tsx";
-import { Buttons, Choice, Field, Form, formPage, Once, startingFrom } from "./fields.tsx";
+import { Choice, Field, Form, formPage, IdempotencyKey, shortFormPage, startingFrom } from "./fields.tsx";
 
 const MARKDOWN = "Markdown works: **bold**, *italic*, `code`";
 
@@ -27,10 +27,9 @@ interface ReplyProps {
 
 export function ReplyForm({ id, draft, label, button, cancel }: ReplyProps): JSX.Element {
   return (
-    <Form action={`/app/reply/${id}`} draft={draft} class="reply">
-      <Once draft={draft} />
+    <Form action={`/app/reply/${id}`} draft={draft} class="reply" submit={button} cancel={cancel} note={MARKDOWN}>
+      <IdempotencyKey draft={draft} />
       <Field name="body" label={label} placeholder={label} draft={draft} rows={3} bare required />
-      <Buttons submit={button} cancel={cancel} note={MARKDOWN} />
     </Form>
   );
 }
@@ -59,9 +58,8 @@ export function editPage({ id, kind, item, path }: Subject, draft: Draft): Page 
   return formPage(
     `Edit your ${kind}`,
     null,
-    <Form action={`/app/edit/${id}`} draft={draft} class="edit">
+    <Form action={`/app/edit/${id}`} draft={draft} class="edit" submit="Save" cancel={path} note={MARKDOWN}>
       <Field name="body" label="Text" draft={filled} rows={6} bare required={kind === "comment"} />
-      <Buttons submit="Save" cancel={path} note={MARKDOWN} />
     </Form>,
   );
 }
@@ -69,9 +67,8 @@ export function editPage({ id, kind, item, path }: Subject, draft: Draft): Page 
 export function deletePage({ id, kind, item, path }: Subject, draft: Draft): Page {
   return formPage(`Delete your ${kind}`, null, [
     <Quoted item={item} />,
-    <Form action={`/app/delete/${id}`} draft={draft} class="delete">
+    <Form action={`/app/delete/${id}`} draft={draft} class="delete" submit="Delete" cancel={path} danger>
       <p>Delete this {kind} for good? Its replies stay.</p>
-      <Buttons submit="Delete" cancel={path} danger />
     </Form>,
   ]);
 }
@@ -83,8 +80,14 @@ export function submitPage(community: SubredditView | null, suggestions: string[
   const page = formPage(
     "New post",
     null,
-    <Form action="/app/submit" draft={draft} class="submit">
-      <Once draft={draft} />
+    <Form
+      action="/app/submit"
+      draft={draft}
+      class="submit"
+      submit="Post"
+      cancel={community ? `/r/${community.name}` : "/"}
+    >
+      <IdempotencyKey draft={draft} />
       <Field name="community" label="Community" draft={draft} list="names" autocomplete="off" required />
       <datalist id="names">
         {suggestions.map((name) => (
@@ -105,17 +108,16 @@ export function submitPage(community: SubredditView | null, suggestions: string[
           Join r/{community.name}, where only members can post
         </label>
       )}
-      <Buttons submit="Post" cancel={community ? `/r/${community.name}` : "/"} />
     </Form>,
   );
   return community ? { ...page, aside: <About community={community} />, subreddit: community.name } : page;
 }
 
 export function newCommunityPage(draft: Draft): Page {
-  const page = formPage(
+  return shortFormPage(
     "Create a community",
     "You will be its first member and its moderator.",
-    <Form action="/app/communities/new" draft={draft}>
+    <Form action="/app/communities/new" draft={draft} submit="Create" cancel="/app/communities">
       <Field
         name="name"
         label="Name"
@@ -126,8 +128,6 @@ export function newCommunityPage(draft: Draft): Page {
         required
       />
       <Field name="description" label="Description" draft={draft} rows={4} hint="What belongs here?" />
-      <Buttons submit="Create" cancel="/app/communities" />
     </Form>,
   );
-  return { ...page, narrow: true };
 }

@@ -12,6 +12,7 @@ import { moderationPage } from "./frame.tsx";
 
 export const CASE_STATES = ["open", "confirmed", "dismissed"] as const satisfies CaseState[];
 
+const EVERY_CASE = "every case";
 const KINDS = { burst: "A rush of strangers", lockstep: "Accounts that vote together" };
 const BADGES = { open: "badge warning", confirmed: "badge danger", dismissed: "badge" };
 const DECISIONS: Record<string, string> = {
@@ -49,11 +50,7 @@ function Summary({ found }: { found: CaseView }): JSX.Element {
 export function casesPage(name: string, state: CaseState | undefined, list: CasePage, items: Map<string, Item>): Page {
   const path = moderationPath(name, "cases");
   const { cases, next_cursor: cursor } = list;
-  const tabs = [undefined, ...CASE_STATES].map((other) => ({
-    label: capitalised(other ?? "every case"),
-    href: withQuery(path, { state: other }),
-    current: other === state,
-  }));
+  const hrefOf = (tab: string): string => withQuery(path, { state: tab === EVERY_CASE ? null : tab });
   const row = (found: CaseView, item: Item | undefined): JSX.Element => (
     <article class="row" id={`case-${found.case_id}`}>
       <div>
@@ -67,7 +64,7 @@ export function casesPage(name: string, state: CaseState | undefined, list: Case
     </article>
   );
   return moderationPage(name, "cases", [
-    <Tabs label="State" tabs={tabs} minor />,
+    <Tabs label="State" values={[EVERY_CASE, ...CASE_STATES]} current={state ?? EVERY_CASE} hrefOf={hrefOf} minor />,
     <div class="card" data-list>
       {cases.map((found) => row(found, items.get(found.item_id)))}
       {cursor && <More href={withQuery(path, { state, cursor })} />}

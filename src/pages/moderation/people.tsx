@@ -2,7 +2,7 @@ import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import type { SubredditSettings } from "../../domain/community.ts";
 import type { Bans } from "../../services/subreddits/bans.ts";
-import { Buttons, Field, Form } from "../forms/fields.tsx";
+import { Field, Form } from "../forms/fields.tsx";
 import type { Draft, Page } from "../page.ts";
 import { Action, Ago, Avatar, Empty, More, UserLink } from "../parts/basics.tsx";
 import { moderationPath, withQuery } from "../paths.ts";
@@ -12,9 +12,8 @@ function AddPerson(props: { path: string; draft: Draft; verb: string; lead: stri
   return (
     <div class="card sheet">
       <p class="lead">{props.lead}</p>
-      <Form action={props.path} draft={props.draft} class="one-line">
+      <Form action={props.path} draft={props.draft} class="one-line" submit={props.verb}>
         <Field name="username" label="Username" draft={props.draft} autocomplete="off" required />
-        <Buttons submit={props.verb} />
       </Form>
     </div>
   );
@@ -59,7 +58,7 @@ export function bansPage(name: string, { bans, next_cursor: cursor }: Bans, draf
   ]);
 }
 
-/** `seniority` is the viewer's own place in the list. */
+/** `seniority` is the viewer's own position in the list. */
 export function moderatorsPage({ name, moderators }: SubredditSettings, seniority: number, draft: Draft): Page {
   const path = moderationPath(name, "moderators");
   // The last moderator would leave a community that only the operator could rescue.

@@ -1,6 +1,6 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import type { SubredditSettings } from "../../domain/community.ts";
-import { Buttons, Choice, Field, Form, Saved, startingFrom } from "../forms/fields.tsx";
+import { Choice, Field, Form, Saved, startingFrom } from "../forms/fields.tsx";
 import type { Draft, Page } from "../page.ts";
 import { moderationPath } from "../paths.ts";
 import { moderationPage } from "./frame.tsx";
@@ -44,7 +44,7 @@ export function communitySettingsPage(
     "settings",
     <div class="card sheet">
       {saved && <Saved>The settings are saved.</Saved>}
-      <Form action={moderationPath(name, "settings")} draft={draft}>
+      <Form action={moderationPath(name, "settings")} draft={draft} submit="Save">
         {Object.entries(seen).map(([field, value]) => (
           <input type="hidden" name={field} value={value} />
         ))}
@@ -76,7 +76,6 @@ export function communitySettingsPage(
             {fieldsOf(RULE_SLOTS.slice(shown))}
           </details>
         )}
-        <Buttons submit="Save" />
       </Form>
     </div>,
   );

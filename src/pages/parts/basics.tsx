@@ -3,7 +3,7 @@ import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import type { PostView } from "../../domain/content.ts";
 import { renderMarkdown } from "../../domain/markdown.ts";
-import { ago } from "../words.ts";
+import { ago, capitalised } from "../words.ts";
 
 const TINTS = 8;
 
@@ -53,21 +53,40 @@ export function CommunityLink({ name }: { name: string }): JSX.Element {
   );
 }
 
-export interface Tab {
+interface TabsProps<Value> {
   label: string;
-  href: string;
-  current: boolean;
+  values: readonly Value[];
+  current: Value;
+  hrefOf: (value: Value) => string;
+  /** By default a tab shows its value, capitalised. */
+  nameOf?: (value: Value) => string;
+  minor?: boolean;
 }
 
-export function Tabs({ label, tabs, minor }: { label: string; tabs: Tab[]; minor?: boolean }): JSX.Element {
+export function Tabs<Value extends string>(props: TabsProps<Value>): JSX.Element {
+  const { label, values, current, hrefOf, nameOf = capitalised, minor } = props;
   return (
     <nav class={minor ? "tabs minor" : "tabs"} aria-label={label}>
-      {tabs.map((tab) => (
-        <a href={tab.href} aria-current={tab.current ? "page" : undefined}>
-          {tab.label}
+      {values.map((value) => (
+        <a href={hrefOf(value)} aria-current={value === current ? "page" : undefined}>
+          {nameOf(value)}
         </a>
       ))}
     </nav>
+  );
+}
+
+/** The heading of a page. Its children are buttons. */
+export function Banner(props: { title: string; lead: Child; avatar?: string; children?: Child }): JSX.Element {
+  return (
+    <div class="banner">
+      {props.avatar && <Avatar name={props.avatar} />}
+      <div>
+        <h1>{props.title}</h1>
+        <p>{props.lead}</p>
+      </div>
+      {props.children && <div class="buttons">{props.children}</div>}
+    </div>
   );
 }
 

@@ -6,13 +6,13 @@ import type { CommentSort } from "../../domain/ranking.ts";
 import { LEVELS_PER_PAGE } from "../../domain/tree.ts";
 import type { Member } from "../page.ts";
 import { commentPath, threadPath, withQuery } from "../paths.ts";
-import type { Place } from "../shared-html.ts";
+import type { PlaceControls } from "../shared-html.ts";
 import { Author, More, Prose } from "./basics.tsx";
 import { AuthorTools, Dates, FormLink, ModeratorTools, revisionOf, Votes } from "./controls.tsx";
 import { Gone } from "./posts.tsx";
 
 /** What a comment's HTML depends on, besides the comment. */
-export interface Setting {
+export interface ThreadContext {
   subreddit: string;
   postId: string;
   postAuthor: string | null;
@@ -22,32 +22,32 @@ export interface Setting {
 }
 
 /** Whether to offer it. Pages are shared, so this asks for a member who is not banned. */
-export function isOpenTo(verb: "vote" | "reply", setting: Setting, comment: CommentView | null): boolean {
-  const actor: Actor = { role: setting.moderates ? "moderator" : "member", id: 0, banned: false };
-  return !authorize(actor, verb, { community: { name: setting.subreddit }, post: setting.post, comment });
+export function isOpenTo(verb: "vote" | "reply", context: ThreadContext, comment: CommentView | null): boolean {
+  const actor: Actor = { role: context.moderates ? "moderator" : "member", id: 0, banned: false };
+  return !authorize(actor, verb, { community: { name: context.subreddit }, post: context.post, comment });
 }
 
 /** Fills in one comment's controls at once, for HTML that is not shared. */
 export const placeFor =
-  (comment: CommentView, member: Member | null): Place =>
+  (comment: CommentView, member: Member | null): PlaceControls =>
   (authorId, controls) =>
     controls(comment.your_vote, authorId === `${member?.id}`);
 
 interface Props {
   comment: CommentView;
-  setting: Setting;
-  place: Place;
+  context: ThreadContext;
+  place: PlaceControls;
   /** Its replies. */
   children?: Child;
 }
 
 /** The summary is the collapse control and the line beside the replies, so collapsing needs no script. */
-export function Comment({ comment, setting, place, children }: Props): JSX.Element {
+export function Comment({ comment, context, place, children }: Props): JSX.Element {
   const { comment_id: id, author, body, state } = comment;
   const controls = place(author?.id, (vote, isAuthor) => (
     <>
-      <Votes id={id} score={comment.score} vote={vote} closed={!isOpenTo("vote", setting, comment)} />
-      {isOpenTo("reply", setting, comment) && <FormLink verb="reply" id={id} label="Reply" />}
+      <Votes id={id} score={comment.score} vote={vote} closed={!isOpenTo("vote", context, comment)} />
+      {isOpenTo("reply", context, comment) && <FormLink verb="reply" id={id} label="Reply" />}
       {isAuthor && <AuthorTools id={id} item={comment} editable />}
     </>
   ));
@@ -55,7 +55,7 @@ export function Comment({ comment, setting, place, children }: Props): JSX.Eleme
     <article class="comment" id={`item-${id}`} data-item={id} data-revision={revisionOf(comment)}>
       <p class="byline">
         <Author author={author} />
-        {author?.id && author.id === setting.postAuthor && (
+        {author?.id && author.id === context.postAuthor && (
           <abbr class="badge" title="Wrote the post">
             OP
           </abbr>
@@ -67,8 +67,8 @@ export function Comment({ comment, setting, place, children }: Props): JSX.Eleme
         {body === null ? <Gone state={state} /> : <Prose text={body} />}
         <div class="actions">
           {controls}
-          <a href={commentPath(setting.subreddit, comment)}>Link</a>
-          {setting.moderates && <ModeratorTools id={id} item={comment} />}
+          <a href={commentPath(context.subreddit, comment)}>Link</a>
+          {context.moderates && <ModeratorTools id={id} item={comment} />}
         </div>
         <div class="replies">{children}</div>
       </details>
@@ -76,9 +76,9 @@ export function Comment({ comment, setting, place, children }: Props): JSX.Eleme
   );
 }
 
-function Rest(props: { parent: string | null; cursor: string; setting: Setting; level: number }): JSX.Element {
-  const { parent, cursor, setting, level } = props;
-  const { subreddit, postId, sort } = setting;
+function Rest(props: { parent: string | null; cursor: string; context: ThreadContext; level: number }): JSX.Element {
+  const { parent, cursor, context, level } = props;
+  const { subreddit, postId, sort } = context;
   if (parent === null) {
     return <More href={withQuery(threadPath(subreddit, postId), { sort, cursor })} label="Load more comments" />;
   }
@@ -94,18 +94,24 @@ function Rest(props: { parent: string | null; cursor: string; setting: Setting; 
 }
 
 /** The recursion is bounded by the levels that a page holds. */
-export function branchOf(tree: Tree, parent: string | null, setting: Setting, place: Place, level = 1): Child {
+export function branchOf(
+  tree: Tree,
+  parent: string | null,
+  context: ThreadContext,
+  place: PlaceControls,
+  level = 1,
+): Child {
   const Replies = ({ to }: { to: CommentView }): JSX.Element => (
     <>
-      {branchOf({ comments: to.replies, next_cursor: to.more_replies_token }, to.comment_id, setting, place, level + 1)}
+      {branchOf({ comments: to.replies, next_cursor: to.more_replies_token }, to.comment_id, context, place, level + 1)}
     </>
   );
   return [
     ...tree.comments.map((comment) => (
-      <Comment comment={comment} setting={setting} place={place}>
+      <Comment comment={comment} context={context} place={place}>
         <Replies to={comment} />
       </Comment>
     )),
-    tree.next_cursor && <Rest parent={parent} cursor={tree.next_cursor} setting={setting} level={level} />,
+    tree.next_cursor && <Rest parent={parent} cursor={tree.next_cursor} context={context} level={level} />,
   ];
 }

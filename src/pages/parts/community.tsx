@@ -3,7 +3,7 @@ import type { SubredditSummary, SubredditView } from "../../services/subreddits/
 import type { Member } from "../page.ts";
 import { moderationPath } from "../paths.ts";
 import { counted } from "../words.ts";
-import { Action, Ago, Avatar, CommunityLink, Prose, UserLink } from "./basics.tsx";
+import { Action, Ago, Banner, CommunityLink, Prose, UserLink } from "./basics.tsx";
 
 /** Decides only which buttons show. The services check again on every action. */
 export const moderates = (community: SubredditView, member: Member | null): boolean =>
@@ -21,34 +21,14 @@ export function JoinButton({ name, joined }: { name: string; joined: boolean }):
 export function CommunityBanner(props: { community: SubredditView; member: Member | null }): JSX.Element {
   const { name, subscribers, subscribed } = props.community;
   return (
-    <div class="banner">
-      <Avatar name={name} />
-      <div>
-        <h1>r/{name}</h1>
-        <p>{counted(subscribers, "member")}</p>
-      </div>
-      <div class="buttons">
-        {moderates(props.community, props.member) && (
-          <a class="button" href={moderationPath(name, "cases")}>
-            Moderate
-          </a>
-        )}
-        <JoinButton name={name} joined={subscribed} />
-      </div>
-    </div>
-  );
-}
-
-export function RuleList({ rules }: Pick<SubredditView, "rules">): JSX.Element {
-  return (
-    <ol class="rules">
-      {rules.map(({ title, text }) => (
-        <li dir="auto">
-          <b>{title}</b>
-          {text && <Prose text={text} />}
-        </li>
-      ))}
-    </ol>
+    <Banner title={`r/${name}`} avatar={name} lead={counted(subscribers, "member")}>
+      {moderates(props.community, props.member) && (
+        <a class="button" href={moderationPath(name, "cases")}>
+          Moderate
+        </a>
+      )}
+      <JoinButton name={name} joined={subscribed} />
+    </Banner>
   );
 }
 
@@ -69,7 +49,14 @@ export function About({ community }: { community: SubredditView }): JSX.Element 
       {rules.length > 0 && (
         <section>
           <h2>Rules</h2>
-          <RuleList rules={rules} />
+          <ol class="rules">
+            {rules.map(({ title, text }) => (
+              <li dir="auto">
+                <b>{title}</b>
+                {text && <Prose text={text} />}
+              </li>
+            ))}
+          </ol>
         </section>
       )}
       {moderators.length > 0 && (

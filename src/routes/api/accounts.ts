@@ -1,7 +1,6 @@
 import { createRoute, z } from "@hono/zod-openapi";
 import { signUp } from "../../services/accounts/create.ts";
-import { deleteAccount } from "../../services/accounts/delete.ts";
-import { listSubscriptions, readMe } from "../../services/accounts/profiles.ts";
+import { deleteAccount, listSubscriptions, readMe } from "../../services/accounts/profiles.ts";
 import { changePassword, logIn, logOut } from "../../services/accounts/sessions.ts";
 import { answerOf, callerOf } from "../caller.ts";
 import { DONE, ERRORS, json, jsonBody, router, SIGNED_IN } from "../contract.ts";

@@ -68,7 +68,7 @@ async function submit(c: Context): Promise<object> {
 async function reply(c: Context): Promise<object> {
   const caller = writerOf(c);
   const { thing_id, text: body } = await fieldsOf(c, z.object({ thing_id: z.string(), text: CommentBody }));
-  const parent = await refNamed(thing_id);
+  const parent = await refNamed(c, thing_id);
   const wanted = { postId: `${parent.post}`, parentId: parent.item === THE_POST ? null : formatRef(parent), body };
   const comment = await once(wanted, (key) => createComment(caller, wanted, key));
   const { view } = await sharedItem({ post: parent.post, item: THE_POST });
@@ -77,7 +77,7 @@ async function reply(c: Context): Promise<object> {
 
 async function edit(c: Context): Promise<object> {
   const caller = writerOf(c);
-  const ref = await refNamed((await fieldsOf(c, z.object({ thing_id: z.string() }))).thing_id);
+  const ref = await refNamed(c, (await fieldsOf(c, z.object({ thing_id: z.string() }))).thing_id);
   const { text } = await fieldsOf(c, z.object({ text: ref.item === THE_POST ? PostBody : CommentBody }));
   await editItem(caller, ref, text);
   return { things: (await readMany(caller, [ref])).map((item) => itemThing(item, siteOf(c))) };
@@ -101,7 +101,7 @@ async function info(c: Context): Promise<Response> {
   const [caller, { id, sr_name, after = 0 }] = [readerOf(c), await fieldsOf(c, InfoQuery)];
   const wanted = [...id, ...sr_name.map((name) => `t5_${Buffer.from(name).toString("hex")}`)].slice(Number(after));
   const names = wanted.map((fullname) => (fullname.startsWith("t5_") ? subredditOfId(fullname.slice(3)) : null));
-  const refs = (await refsNamed(wanted)).flatMap((ref, index) => (ref ? { ...ref, index } : []));
+  const refs = (await refsNamed(c, wanted)).flatMap((ref, index) => (ref ? { ...ref, index } : []));
   const [{ kept, used }, subreddits] = await Promise.all([
     readPageOfItems(caller, refs, { keep: (item, ref) => [(ref as (typeof refs)[0]).index, item] as const }),
     readSubreddits(caller, names),

@@ -22,8 +22,8 @@ export const Paging = z.object({ limit: anyLimit(LIST_SIZES), after: Cursor, bef
 const Window = blankable(z.enum(WINDOWS));
 const HistoryOrder = z.object({ sort: blankable(z.enum(FEED_SORTS)), t: Window });
 
-async function anchorOf(side: Anchor["side"], fullname: string): Promise<Anchor> {
-  const [ref] = await refsNamed([fullname]);
+async function anchorOf(c: Context, side: Anchor["side"], fullname: string): Promise<Anchor> {
+  const [ref] = await refsNamed(c, [fullname]);
   if (ref) return { ...ref, side };
   throw new Refusal("invalid", `${side} must be the fullname of a post or a comment`, { field: side });
 }
@@ -32,10 +32,10 @@ async function anchorOf(side: Anchor["side"], fullname: string): Promise<Anchor>
 async function sliceRequest(c: Context, hasCursors = false): Promise<SliceRequest & { cursor?: string }> {
   const { limit, after, before } = await fieldsOf(c, Paging);
   if (after === undefined)
-    return { limit, anchor: before === undefined ? undefined : await anchorOf("before", before) };
+    return { limit, anchor: before === undefined ? undefined : await anchorOf(c, "before", before) };
   return hasCursors && !isFullname(after)
     ? { limit, cursor: after }
-    : { limit, anchor: await anchorOf("after", after) };
+    : { limit, anchor: await anchorOf(c, "after", after) };
 }
 
 const fullnameOf = (ref: ItemRef): string => `t${kindOf(ref) === "post" ? 3 : 1}_${formatRef(ref)}`;

@@ -1,10 +1,9 @@
 import { type Context, Hono } from "hono";
 import { z } from "zod";
 import { Refusal } from "../../domain/errors.ts";
-import { communityOf } from "../../durable-objects/shared/communities.ts";
-import { viewerOf } from "../../services/caller.ts";
 import { moderateItem } from "../../services/items/change.ts";
 import { listBans, setBanned } from "../../services/subreddits/bans.ts";
+import { readModerators } from "../../services/subreddits/read.ts";
 import { Paging } from "./listings.ts";
 import { action, form, FormError, send } from "./replies.ts";
 import { blankable, fieldsOf, readerOf, targetOf, writerOf } from "./request.ts";
@@ -60,7 +59,7 @@ export const moderationRoutes = new Hono()
     return send(c, { kind: "Listing", data: { children, after: next_cursor, before: null } });
   })
   .get("/r/:name/about/moderators", async (c) => {
-    const [{ moderators }] = await Promise.all([communityOf(c.req.param("name")), viewerOf(readerOf(c))]);
+    const moderators = await readModerators(readerOf(c), c.req.param("name"));
     const all = moderators.map(({ id, username }) => ({
       id: `t2_${id}`,
       name: username,

@@ -62,9 +62,12 @@ const FULLNAME = /^t([13])_([a-z\d]{1,32})$/;
 export const isFullname = (text: string): boolean => FULLNAME.test(text);
 
 /** The items that these fullnames could name. A post may go by the id that it had on Reddit. */
-export async function refsNamed(fullnames: string[]): Promise<(ItemRef | null)[]> {
+export async function refsNamed(c: Context, fullnames: string[]): Promise<(ItemRef | null)[]> {
   const parts = fullnames.map((fullname) => FULLNAME.exec(fullname) ?? []);
-  const posts = await resolvePosts(parts.flatMap(([, kind, id = ""]) => (kind === "3" ? id : [])));
+  const posts = await resolvePosts(
+    readerOf(c),
+    parts.flatMap(([, kind, id = ""]) => (kind === "3" ? id : [])),
+  );
   return parts.map(([, kind, id = ""]) => {
     const post = kind === "3" && posts.shift();
     const ref = parseRef(id);
@@ -72,12 +75,12 @@ export async function refsNamed(fullnames: string[]): Promise<(ItemRef | null)[]
   });
 }
 
-export async function refNamed(fullname: string): Promise<ItemRef> {
-  return unwrap((await refsNamed([fullname]))[0] ?? noSuchItem("post or comment"));
+export async function refNamed(c: Context, fullname: string): Promise<ItemRef> {
+  return unwrap((await refsNamed(c, [fullname]))[0] ?? noSuchItem("post or comment"));
 }
 
 /** The item that the form's `id` names. */
 export const targetOf = async (c: Context): Promise<ItemRef> =>
-  refNamed((await fieldsOf(c, z.object({ id: z.string() }))).id);
+  refNamed(c, (await fieldsOf(c, z.object({ id: z.string() }))).id);
 
 export const siteOf = (c: Context): string => new URL(c.req.url).origin;

@@ -44,7 +44,7 @@ function nest(things: Thing[]): Thing[] {
 
 async function sendThread(c: Context): Promise<Response> {
   const { sort, limit, comment = c.req.param("comment") } = await fieldsOf(c, ThreadQuery);
-  const { post, item } = await resolveLink(c.req.param("id") ?? "", comment);
+  const { post, item } = await resolveLink(readerOf(c), c.req.param("id") ?? "", comment);
   const wanted = comment === undefined ? null : { items: [item], ranges: [] };
   const thread = await expandThread(readerOf(c), post, { sort, limit, wanted });
   if (wanted && thread.comments.length === 0) unwrap(noSuchItem("comment"));
@@ -54,7 +54,7 @@ async function sendThread(c: Context): Promise<Response> {
 /** Serves a page of the ids, and names the rest again in new stubs. Ids that name nothing here are left out. */
 async function moreChildren(c: Context): Promise<object> {
   const { sort, link_id, children } = await fieldsOf(c, MoreQuery);
-  const { post } = await resolveLink(link_id.replace(/^t3_/, ""));
+  const { post } = await resolveLink(readerOf(c), link_id.replace(/^t3_/, ""));
   const names = [...new Set(children)];
   const items = names.map(parseRef).flatMap((ref) => (ref?.post === post ? ref.item : []));
   const wanted = { items, ranges: names.flatMap((name) => parseRange(name) ?? []) };

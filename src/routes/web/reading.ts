@@ -20,7 +20,6 @@ import { resolveLink } from "../../services/import/resolve.ts";
 import { readArrivals, readDiscussion } from "../../services/items/discussion.ts";
 import { readPost } from "../../services/items/read.ts";
 import { refOf } from "../../services/items/refs.ts";
-import { limitingMisses } from "../../services/lookups.ts";
 import { LIST_SIZES, TREE_SIZES } from "../../services/paging.ts";
 import { listSubreddits, popularSubreddits, readSubreddit } from "../../services/subreddits/read.ts";
 import { Cursor, FeedQuery, PageQuery } from "../inputs.ts";
@@ -62,7 +61,7 @@ const feed = page(async ({ c, caller }) => {
 
 const thread = page(async ({ c, caller }) => {
   const { name = "", id = "", comment } = c.req.param();
-  const ref = await limitingMisses(caller, () => resolveLink(id, comment));
+  const ref = await resolveLink(caller, id, comment);
   // An address from the site that the post was imported from.
   if (parseId(id) === null || (comment !== undefined && comment !== formatRef(ref))) {
     return seeOther(c, await permalinkOf(caller, ref), 301);

@@ -1,4 +1,6 @@
+import type { NamedAccount } from "../../db/accounts.ts";
 import { type CardView, type CommentView, type Listing, previewOf } from "../../domain/content.ts";
+import type { ItemRef } from "../../domain/ids.ts";
 import { shardOfAccount } from "../../durable-objects/account-shard/client.ts";
 import { cursorFormat } from "../../platform/cursors.ts";
 import type { Caller } from "../caller.ts";
@@ -16,18 +18,30 @@ export interface CommentHistory {
   next_cursor: string | null;
 }
 
-/** What an account wrote, newest first. The text comes from the posts themselves. */
+/** What an account wrote before the id `below`, newest first. */
+export async function writtenBy(
+  { id, username }: NamedAccount,
+  kinds: ("post" | "comment")[],
+  count: number,
+  below = Number.MAX_SAFE_INTEGER,
+): Promise<(ItemRef & { id: number })[]> {
+  const lists = await Promise.all(kinds.map((kind) => shardOfAccount(id).writings(id, kind, below, count)));
+  if (lists.includes(null)) throw noSuchUser(username);
+  const written = lists.flatMap((list) => list ?? []);
+  return written.sort((a, b) => b.id - a.id).slice(0, count);
+}
+
+/** A page of a history. The text comes from the posts themselves. */
 async function readHistory<Kept>(
   caller: Caller,
   name: string,
   kind: "post" | "comment",
   { limit, cursor, keep, sizeOf }: PageRequest & Selection<Kept>,
 ): Promise<{ kept: Kept[]; next_cursor: string | null }> {
-  const { id } = await limitingMisses(caller, () => accountNamed(name));
-  const scope = `history:${id}:${kind}`;
-  const before = cursor === undefined ? Number.MAX_SAFE_INTEGER : format.open(scope, cursor).before;
-  const written = await shardOfAccount(id).writings(id, kind, before, limit + MAX_SKIPPED + 1);
-  if (!written) throw noSuchUser(name);
+  const account = await limitingMisses(caller, () => accountNamed(name));
+  const scope = `history:${account.id}:${kind}`;
+  const before = cursor === undefined ? undefined : format.open(scope, cursor).before;
+  const written = await writtenBy(account, [kind], limit + MAX_SKIPPED + 1, before);
   const { kept, used } = await readPageOfItems(caller, written.slice(0, limit + MAX_SKIPPED), { limit, keep, sizeOf });
   const last = used < written.length ? written[used - 1] : undefined;
   return { kept, next_cursor: last ? format.seal(scope, { before: last.id }) : null };

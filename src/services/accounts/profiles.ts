@@ -1,13 +1,16 @@
+import { markBeingDeleted, moderatedBy, removeModerator } from "../../db/moderation.ts";
 import { nameKey } from "../../domain/community.ts";
 import { isoTime } from "../../domain/content.ts";
 import { unwrap } from "../../domain/errors.ts";
 import type { Profile } from "../../durable-objects/account-shard/messages.ts";
+import { OPERATOR } from "../../domain/permissions.ts";
 import { shardOfAccount, shardOfToken } from "../../durable-objects/account-shard/client.ts";
 import { RANKINGS_AT_ONCE } from "../../durable-objects/ranking/client.ts";
 import { communityOf } from "../../durable-objects/shared/communities.ts";
 import { mapBounded } from "../../platform/concurrency.ts";
 import { openName, sealName } from "../../platform/cursors.ts";
-import { type Caller, tokenOf, viewerOf } from "../caller.ts";
+import { authenticateWrite, type Caller, tokenOf, viewerOf } from "../caller.ts";
+import { runJobNow } from "../jobs.ts";
 import { limitingMisses } from "../lookups.ts";
 import { pageOf, type PageRequest } from "../paging.ts";
 import { type SubredditSummary, summaryOf } from "../subreddits/read.ts";
@@ -74,4 +77,16 @@ export async function setSubscribed(caller: Caller, name: string, joins: boolean
   const shard = shardOfToken(token);
   const community = await communityOf(name);
   unwrap(await shard.subscribe(token, nameKey(community.name), joins));
+}
+
+/** The shard goes last, since the token must still work if an earlier step has to be tried again. */
+export async function deleteAccount(caller: Caller): Promise<void> {
+  const { id } = await authenticateWrite(caller, []);
+  await markBeingDeleted(id);
+  for (const subreddit of await moderatedBy(id)) {
+    // As the operator, since even a subreddit's last moderator may delete their account.
+    const due = await removeModerator(OPERATOR, subreddit, id);
+    if (due) await runJobNow(due);
+  }
+  unwrap(await shardOfAccount(id).deleteAccount(tokenOf(caller)));
 }

@@ -1,7 +1,7 @@
 import { findAccount } from "../../db/accounts.ts";
 import { unwrap, isRefused, Refusal } from "../../domain/errors.ts";
 import { shardOfAccount, shardOfToken } from "../../durable-objects/account-shard/client.ts";
-import { addressOf, type Caller, permit, tokenOf } from "../caller.ts";
+import { addressOf, type Caller, authenticateWrite, tokenOf } from "../caller.ts";
 import { accountNamed } from "./find.ts";
 import { hashPassword, passwordMatches } from "./passwords.ts";
 import { throttleAddress } from "./placement.ts";
@@ -32,13 +32,13 @@ export async function logOut(caller: Caller): Promise<void> {
 export async function changePassword(caller: Caller, current: string | undefined, next: string): Promise<void> {
   const [token, address] = [tokenOf(caller), addressOf(caller)];
   const shard = shardOfToken(token);
-  const { id } = await permit(caller, []);
+  const { id } = await authenticateWrite(caller, []);
   const { passwordHash } = unwrap(await shard.beginAttempt(id, address));
   if (passwordHash !== null && !(current !== undefined && passwordMatches(current, passwordHash))) {
     throw new Refusal("forbidden", "current_password is wrong", { field: "current_password" });
   }
   // Charged only now, so that someone with a stolen token cannot use up the changes that would shut them out.
-  await permit(caller, [], "PASSWORD_CHANGES");
+  await authenticateWrite(caller, [], "PASSWORD_CHANGES");
   unwrap(await shard.setPassword(token, address, hashPassword(next)));
 }
 

@@ -14,7 +14,7 @@ import { postObject, POSTS_AT_ONCE } from "../../durable-objects/post/client.ts"
 import { mapBounded } from "../../platform/concurrency.ts";
 import { cursorFormat } from "../../platform/cursors.ts";
 import { requireItemModerator, requireModerator } from "../access.ts";
-import { type Caller, permit } from "../caller.ts";
+import { type Caller, authenticateWrite } from "../caller.ts";
 import { pageOf, type PageRequest } from "../paging.ts";
 
 /** Anyone can found a subreddit, so nothing in a view names a voter or a network. */
@@ -115,20 +115,20 @@ function voterView({ account, value, voter }: Vote, names: Map<number, string>):
 }
 
 /** For a moderator's request that reads the item's whole log. It is charged by the votes there, void ones included. */
-export async function permitRecount(caller: Caller, ref: ItemRef): Promise<Actor> {
+export async function authorizeRecount(caller: Caller, ref: ItemRef): Promise<Actor> {
   const actor = await requireItemModerator(caller, ref);
   if (actor.role === "operator") return actor;
   const post = postObject(ref.post);
   const [{ ups, downs }, cases] = await Promise.all([post.crowd(ref.item), post.cases(ref.item)]);
   const votes = cases.reduce((sum, found) => sum + (found.state === "confirmed" ? found.votes : 0), ups + downs);
-  await permit(caller, [], "RECOUNTS", { cost: Math.max(1, Math.ceil(votes / VOTES_PER_TOKEN)) });
+  await authenticateWrite(caller, [], "RECOUNTS", { cost: Math.max(1, Math.ceil(votes / VOTES_PER_TOKEN)) });
   return actor;
 }
 
 /** One case, with the item's recorded and effective score over time. */
 export async function readCase(caller: Caller, id: string): Promise<CaseDetail> {
   const { post, item, number } = caseRefOf(id);
-  const seesVoters = maySeeVoters(await permitRecount(caller, { post, item }));
+  const seesVoters = maySeeVoters(await authorizeRecount(caller, { post, item }));
   const history = unwrap(
     (await postObject(post).caseHistory(item, number, seesVoters ? VOTERS_SHOWN : 0)) ?? noSuchItem("case"),
   );

@@ -3,7 +3,7 @@ import { SECOND } from "../../domain/time.ts";
 import { shardOfToken } from "../../durable-objects/account-shard/client.ts";
 import { logFailure } from "../../platform/log.ts";
 import { type Turnstile, turnstile } from "../../platform/settings.ts";
-import { type Caller, permit, tokenOf } from "../caller.ts";
+import { type Caller, authenticateWrite, tokenOf } from "../caller.ts";
 
 /** What Turnstile's widget gave the client, and the host that the request came to. */
 export interface Answer {
@@ -57,7 +57,7 @@ export async function requireAnswer({ response, hostname }: Answer, action: Chal
 
 /** Lets an account that was stopped for voting like a script go on. */
 export async function passChallenge(caller: Caller, answer: Answer): Promise<void> {
-  await permit(caller, []);
+  await authenticateWrite(caller, []);
   await requireAnswer(answer, "session");
   const token = tokenOf(caller);
   unwrap(await shardOfToken(token).passChallenge(token));

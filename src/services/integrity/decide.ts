@@ -7,7 +7,7 @@ import { postObject } from "../../durable-objects/post/client.ts";
 import type { ItemTally } from "../../durable-objects/post/messages.ts";
 import { accountNamed } from "../accounts/find.ts";
 import type { Caller } from "../caller.ts";
-import { caseRefOf, type CaseView, caseView, permitRecount } from "./cases.ts";
+import { caseRefOf, type CaseView, caseView, authorizeRecount } from "./cases.ts";
 
 // Each of these counts the item's log again. Its rank, score and karma have followed by the time it returns, or else
 // the post's alarm sends them.
@@ -15,14 +15,14 @@ import { caseRefOf, type CaseView, caseView, permitRecount } from "./cases.ts";
 /** With `expected`, a case that someone else has since moved to another state is a conflict. */
 export async function judgeCase(caller: Caller, id: string, action: Verdict, expected?: CaseState): Promise<CaseView> {
   const { post, item, number } = caseRefOf(id);
-  const by = await permitRecount(caller, { post, item });
+  const by = await authorizeRecount(caller, { post, item });
   unwrap(await postObject(post).review(item, { action, number, by, expected }));
   return caseView(post, unwrap((await postObject(post).cases(item))[number - 1] ?? noSuchItem("case")));
 }
 
 /** Approval lifts the item's caps and its open cases. Void votes stay void. */
 export async function setApproved(caller: Caller, ref: ItemRef, approved: boolean): Promise<void> {
-  const by = await permitRecount(caller, ref);
+  const by = await authorizeRecount(caller, ref);
   unwrap(await postObject(ref.post).review(ref.item, { action: approved ? "approve" : "unapprove", by }));
 }
 

@@ -20,7 +20,7 @@ export interface FlatThread {
   next_cursor: string | null;
 }
 
-interface Held {
+interface VersionedPage {
   version: number;
   page: SharedPage<unknown>;
 }
@@ -35,12 +35,12 @@ async function readThread(
   const { sort, limit, cursor } = request;
   const key = `${shape} ${post} ${sort} ${limit} ${cursor ?? ""}`;
   // An expired page is kept if the post has not changed since.
-  const load = async (expired: Held | undefined): Promise<Held> => {
+  const load = async (expired: VersionedPage | undefined): Promise<VersionedPage> => {
     const query = { shape, cursor: openThreadCursor(shape, post, sort, cursor), limit };
     const { version, page } = unwrap(
       (await postObject(post).thread(query, expired?.version ?? 0)) ?? noSuchItem("post"),
     );
-    return page ? { version, page: new SharedPage(page.json, page.items) } : (expired as Held);
+    return page ? { version, page: new SharedPage(page.json, page.items) } : (expired as VersionedPage);
   };
   return viewPage(reader, (await reader.read({ key, scope: threadScope(post), load })).page);
 }

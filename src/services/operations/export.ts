@@ -46,11 +46,8 @@ async function listNewPosts(from: Bookmark): Promise<ExportStep> {
   const unlisted = await mapBounded(await listShards(), SHARDS_AT_ONCE, (shard) => shardMaintenance(shard).unlisted());
   for (const [name, group] of Map.groupBy(unlisted.flat(), ({ subreddit }) => subreddit)) {
     const community = await communityOf(name);
-    for (const part of chunks(group, 10_000))
-      await listPosts(
-        community,
-        part.map(({ post }) => post),
-      );
+    const ids = group.map(({ post }) => post);
+    for (const part of chunks(ids, 10_000)) await listPosts(community, part);
   }
   return { pages: [], next: stageStart(from, "posts") };
 }
@@ -95,16 +92,10 @@ async function latecomers({ tables }: Page, startedAt: number): Promise<Page[]> 
   const groups = [...Map.groupBy(ids, shardOf).values()].flatMap((group) => chunks(group, ACCOUNTS_PER_PAGE));
   return mapBounded(groups, SHARDS_AT_ONCE, async (group) => {
     const id = shardOf(group[0] as number);
-    const read = async (table: string, key: string): Promise<TableRows> =>
-      tableRows(
-        table,
-        (
-          await shardMaintenance(id).find(
-            table,
-            group.map((account) => ({ [key]: account })),
-          )
-        ).flat(),
-      );
+    const read = async (table: string, key: string): Promise<TableRows> => {
+      const keys = group.map((account) => ({ [key]: account }));
+      return tableRows(table, (await shardMaintenance(id).find(table, keys)).flat());
+    };
     const found = [await read("accounts", "id"), await read("sessions", "account")];
     return { owner: "shard", id, schema: SHARD_SCHEMA_VERSION, tables: found.filter(({ rows }) => rows.length > 0) };
   });

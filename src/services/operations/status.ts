@@ -12,7 +12,7 @@ import {
   type PartReport,
   type PartState,
   stateOf,
-  type Verdict,
+  type SiteVerdict,
   verdictOn,
 } from "../../domain/verdict.ts";
 import { shardObject, SHARDS_AT_ONCE } from "../../durable-objects/account-shard/client.ts";
@@ -50,7 +50,7 @@ interface ShardStatus {
 }
 
 export interface SiteStatus {
-  verdict: Verdict;
+  verdict: SiteVerdict;
   parts: ({ kind: PartKind; name: string; state: PartState } & Figures)[];
   outbox_depth: number | null;
   flush_lag_ms: number | null;

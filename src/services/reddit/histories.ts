@@ -1,9 +1,8 @@
-import type { NamedAccount } from "../../db/accounts.ts";
 import { timeIdOf } from "../../domain/anchors.ts";
 import { type ItemRef, timeOf } from "../../domain/ids.ts";
 import { hot, type Window, WINDOW_SPANS } from "../../domain/ranking.ts";
-import { shardOfAccount } from "../../durable-objects/account-shard/client.ts";
-import { accountNamed, noSuchUser } from "../accounts/find.ts";
+import { accountNamed } from "../accounts/find.ts";
+import { writtenBy } from "../accounts/histories.ts";
 import type { Caller } from "../caller.ts";
 import { isListed, MAX_SKIPPED, readPageOfItems, viewOf } from "../items/read-many.ts";
 import { limitingMisses } from "../lookups.ts";
@@ -28,22 +27,6 @@ export interface HistoryRequest extends SliceRequest {
 
 type Scored = ItemRef & { score: number; createdAt: number };
 
-/** Newest first. */
-async function writtenBy(
-  account: NamedAccount,
-  { kinds }: HistoryRequest,
-  below: number,
-  count: number,
-): Promise<ItemRef[]> {
-  const { id, username } = account;
-  const lists = await Promise.all(kinds.map((kind) => shardOfAccount(id).writings(id, kind, below, count)));
-  if (lists.includes(null)) throw noSuchUser(username);
-  return lists
-    .flatMap((list) => list ?? [])
-    .sort((a, b) => b.id - a.id)
-    .slice(0, count);
-}
-
 /** Keeps no text, so that memory does not grow with what the account wrote. */
 async function readScores(caller: Caller, written: ItemRef[]): Promise<Scored[]> {
   const { kept } = await readPageOfItems<Scored>(caller, written, {
@@ -57,15 +40,15 @@ async function readScores(caller: Caller, written: ItemRef[]): Promise<Scored[]>
 
 /** What an account wrote: all of it by time, or its newest items by score. */
 export async function readAnchoredHistory(caller: Caller, name: string, request: HistoryRequest): Promise<Slice> {
-  const { sort, t, anchor, limit } = request;
+  const { kinds, sort, t, anchor, limit } = request;
   const account = await limitingMisses(caller, () => accountNamed(name));
   if (sort === "new") {
-    const below = anchor?.side === "after" ? timeIdOf(anchor) : Number.MAX_SAFE_INTEGER;
+    const below = anchor?.side === "after" ? timeIdOf(anchor) : undefined;
     const count = anchor?.side === "before" ? DEPTH : limit + MAX_SKIPPED + 1;
-    return readSlice(caller, await writtenBy(account, request, below, count), request, true, isListed);
+    return readSlice(caller, await writtenBy(account, kinds, count, below), request, true, isListed);
   }
   const since = Date.now() - WINDOW_SPANS[sort === "hot" ? "all" : t];
-  const written = await writtenBy(account, request, Number.MAX_SAFE_INTEGER, RANKED);
+  const written = await writtenBy(account, kinds, RANKED);
   const inWindow = written.filter((ref) => timeOf(timeIdOf(ref)) > since);
   const keyOf = ({ score, createdAt }: Scored): number => KEYS[sort](score, createdAt);
   const ranked = (await readScores(caller, inWindow)).sort((a, b) => keyOf(b) - keyOf(a));

@@ -1,10 +1,11 @@
 import { enqueueJobs, outboxRow } from "../../db/outbox.ts";
+import { requireSettings } from "../../db/subreddits.ts";
 import { ALL, nameKey } from "../../domain/community.ts";
 import { unwrap, noSuchItem } from "../../domain/errors.ts";
 import type { Job } from "../../domain/jobs.ts";
 import type { Part, RebuildProgress } from "../../domain/repair.ts";
 import { rankingMaintenance } from "../../durable-objects/ranking/client.ts";
-import { requireSettings, verifyPart } from "./walks.ts";
+import { verifyPart } from "./walks.ts";
 
 // A rebuild repairs one ranking in the background. Each job takes one step and stores how far it came.
 

@@ -1,10 +1,10 @@
 import { listShards, oldestAccountAt } from "../../db/accounts.ts";
 import { everyDatabase } from "../../db/backup.ts";
 import { databaseRows } from "../../db/rows.ts";
-import { readSubredditSettings } from "../../db/subreddits.ts";
+import { requireSettings } from "../../db/subreddits.ts";
 import type { Row } from "../../domain/backup.ts";
 import { ALL, type SubredditSettings, nameKey } from "../../domain/community.ts";
-import { unwrap, noSuchSubreddit, Refusal } from "../../domain/errors.ts";
+import { Refusal } from "../../domain/errors.ts";
 import { shardOf } from "../../domain/ids.ts";
 import { diff, FIRST_AUDIT, FIRST_VOTES, STREAM_LENGTH } from "../../domain/repair.ts";
 import type { Part, StepResult, VerifyOptions } from "../../domain/repair.ts";
@@ -24,9 +24,6 @@ import { type Cursor, Step } from "./driver.ts";
 
 const POSTS_PER_STEP = 100;
 const ROWS_PER_STEP = 1000;
-
-export const requireSettings = async (name: string): Promise<SubredditSettings> =>
-  unwrap((await readSubredditSettings(name)) ?? noSuchSubreddit(name.slice(0, 30)));
 
 const pageTable = <Key extends Cursor>(step: Step, table: string, start: Key, size: number): Promise<Key[]> =>
   step.page(size, start, (from, limit) => databaseRows().keys(table, from, limit));

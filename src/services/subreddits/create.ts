@@ -4,7 +4,7 @@ import { unwrap, Refusal } from "../../domain/errors.ts";
 import { authorize } from "../../domain/permissions.ts";
 import { TOO_MANY_SUBSCRIPTIONS } from "../../durable-objects/account-shard/messages.ts";
 import { freshCommunity } from "../../durable-objects/shared/communities.ts";
-import { type Caller, permit, viewerOf } from "../caller.ts";
+import { type Caller, authenticateWrite, viewerOf } from "../caller.ts";
 import { runJobNow } from "../jobs.ts";
 import { type SubredditView, subredditView } from "./read.ts";
 
@@ -20,12 +20,12 @@ export async function createSubreddit(caller: Caller, name: string, description:
     field: "name",
   });
   // A name that is taken does not use up one of the day's few subreddits.
-  unwrap(authorize(await permit(caller, []), "createSubreddit", {}));
+  unwrap(authorize(await authenticateWrite(caller, []), "createSubreddit", {}));
   if (nameKey(name) === ALL || (await findSubreddits([name])).length > 0) throw taken;
   // The founder becomes a member, so there must be room for that.
   const joined = (await viewerOf(caller, { subscriptionsVersion: 0 }))?.subscriptions?.names ?? [];
   if (joined.length >= MAX_SUBSCRIPTIONS) unwrap(TOO_MANY_SUBSCRIPTIONS);
-  const { id } = await permit(caller, [], "SUBREDDITS");
+  const { id } = await authenticateWrite(caller, [], "SUBREDDITS");
   if (!(await foundSubreddit(name, description, id))) throw taken;
   return subredditView(await freshCommunity(name), true);
 }

@@ -54,6 +54,11 @@ async function viewSubreddit(reader: Reader, name: string): Promise<SubredditVie
 export const readSubreddit = (caller: Caller, name: string): Promise<SubredditView> =>
   limitingMisses(caller, () => viewSubreddit(new Reader(caller, { subscriptionsVersion: 0 }), name));
 
+export async function readModerators(caller: Caller, name: string): Promise<Community["moderators"]> {
+  const [community] = await Promise.all([limitingMisses(caller, async () => communityOf(name)), viewerOf(caller)]);
+  return community.moderators;
+}
+
 /** Null for a name that is null or unknown. An unknown one costs an object call and a query of D1. */
 export async function readSubreddits(caller: Caller, names: (string | null)[]): Promise<(SubredditView | null)[]> {
   await chargeLookups(caller, 2 * names.filter((name) => name !== null).length);
