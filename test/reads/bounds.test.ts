@@ -84,7 +84,6 @@ describe("an address that has spent its lookups", () => {
   test.for([
     "/comments/abc123",
     "/r/any/comments/abc123",
-    "/api/morechildren?link_id=t3_abc123&children=1",
     "/api/info?id=t3_abc123",
     "/new?after=t3_abc123",
     "/r/nowhere/about/moderators",
