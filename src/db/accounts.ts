@@ -1,5 +1,7 @@
 import { inArray, min, sql } from "drizzle-orm";
 import { nameKey } from "../domain/community.ts";
+import { Refusal } from "../domain/errors.ts";
+import { USERNAME } from "../domain/text.ts";
 import { brokeConstraint, db, idempotentQuery, oneOf, query, selectRows } from "./connect.ts";
 import { shards, usernames } from "./schema.ts";
 
@@ -51,4 +53,14 @@ export async function listShards(): Promise<number[]> {
 export async function oldestAccountAt(): Promise<number | null> {
   const [oldest] = await query(db.select({ at: min(shards.oldestAccountAt) }).from(shards));
   return oldest?.at ?? null;
+}
+
+export const noSuchUser = (name: string): Refusal =>
+  new Refusal("not_found", `there is no user named ${name.slice(0, 30)}`);
+
+/** Finds deleted accounts too. */
+export async function accountNamed(name: string): Promise<NamedAccount> {
+  const account = USERNAME.test(name) && (await findAccount(name));
+  if (!account) throw noSuchUser(name);
+  return account;
 }

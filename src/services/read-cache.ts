@@ -44,17 +44,7 @@ export class Reader {
     return (this.#wrote ??= (scope): boolean => wroteTo(recent, scope));
   }
 
-  /** `shared`, unless the reader has just written to `scope`. A bad token is refused before any fault of the read. */
-  async unlessWritten<Value>(
-    scope: string,
-    shared: Value | Promise<Value>,
-    reload: (wrote: Wrote) => Value | Promise<Value>,
-  ): Promise<Value> {
-    if (shared instanceof Promise) shared.catch(() => {});
-    const wrote = await this.wrote();
-    return wrote(scope) ? reload(wrote) : shared;
-  }
-
+  /** A bad token is refused before any fault of the read. */
   read<Value>(query: Query<Value> & { scope: string }): Value | Promise<Value> {
     if (this.#wrote) return readCached(query, this.#wrote);
     // A load that this request begins comes after every write of the reader's that was acknowledged.
@@ -64,7 +54,8 @@ export class Reader {
       return query.load(expired, wrote);
     };
     const shared = readCached({ ...query, load });
-    return this.unlessWritten(query.scope, shared, (wrote) => (isFresh ? shared : readCached(query, wrote)));
+    if (shared instanceof Promise) shared.catch(() => {});
+    return this.wrote().then((wrote) => (wrote(query.scope) && !isFresh ? readCached(query, wrote) : shared));
   }
 
   /** The viewer with their votes on these posts, or items of the thread. It asks again only if the first answer may lack some. */

@@ -1,13 +1,13 @@
 import { afterEach, beforeEach, describe, expect, test, vi } from "vitest";
 import { applyOrder } from "../../src/domain/integrity/orders.ts";
-import { HOUR, MINUTE, SECOND } from "../../src/domain/time.ts";
+import { HOUR, SECOND } from "../../src/domain/time.ts";
 import { FALLBACK_LIMITS } from "../../src/platform/settings.ts";
 import { NO_RULINGS } from "../domain/integrity/votes.ts";
 import { holdQueue } from "../integrity/queue.ts";
 import { unique } from "../support/api.ts";
 import { crowdsOf } from "../support/crowds.ts";
 import { env, evictAllDurableObjects } from "../support/runtime.ts";
-import { pass, runCron, send, settle, site, stopClock } from "../support/site.ts";
+import { pass, send, settle, site, stopClock } from "../support/site.ts";
 
 stopClock();
 const { runChecks } = holdQueue();
@@ -31,8 +31,8 @@ const bans = async () => (await site.ok("GET", `${about}/bans`, site.admin)).ban
 
 /** Runs `rival` between the next request's checks and its write to D1. */
 function beforeWrite(rival) {
-  const prototype = Object.getPrototypeOf(env.DB);
-  const { batch } = prototype;
+  const prototype: D1Database = Object.getPrototypeOf(env.DB);
+  const batch = Reflect.get(prototype, "batch");
   const hook = vi.spyOn(prototype, "batch").mockImplementation(async function (queries) {
     if (queries.some(({ statement }) => !/^select/i.test(statement))) {
       hook.mockRestore();
@@ -250,8 +250,7 @@ describe("the later decision holds", () => {
     const { name, founder } = await site.subreddit();
     hook.mockRestore();
     if (leaves) await site.ok("DELETE", `/subreddits/${name}/subscribe`, founder);
-    await pass(MINUTE);
-    await runCron();
+    await runChecks();
     await settle();
     expect((await site.ok("GET", "/me/subscriptions", founder)).subscriptions).toEqual(subscriptions);
   });

@@ -13,7 +13,7 @@ import type { Site } from "../ranking/messages.ts";
 /** Soon enough that a restriction bites within five seconds. */
 const lifetime = 3 * SECOND;
 
-const communityQuery = (name: string): CacheQuery<Community> => ({
+export const communityQuery = (name: string): CacheQuery<Community> => ({
   key: `community ${nameKey(name)}`,
   lifetime,
   load: () => loadCommunity(name),

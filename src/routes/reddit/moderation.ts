@@ -2,7 +2,7 @@ import { type Context, Hono } from "hono";
 import { z } from "zod";
 import { Refusal } from "../../domain/errors.ts";
 import { moderateItem } from "../../services/items/change.ts";
-import { listBans, setBanned } from "../../services/subreddits/bans.ts";
+import { listBans, setBanned } from "../../services/subreddits/moderators.ts";
 import { readModerators } from "../../services/subreddits/read.ts";
 import { Paging } from "./listings.ts";
 import { action, form, FormError, send } from "./replies.ts";

@@ -11,8 +11,8 @@ import { mapBounded } from "../../platform/concurrency.ts";
 import type { Caller } from "../caller.ts";
 import { type Answer, requireAnswer } from "../integrity/challenges.ts";
 import { refuseWhileRestoring } from "../operations/restore.ts";
-import { hashPassword } from "./passwords.ts";
 import { chooseShard, throttleAddress } from "./placement.ts";
+import { hashPassword } from "./sessions.ts";
 
 export interface NewAccount {
   account_id: string;

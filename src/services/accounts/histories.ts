@@ -1,4 +1,4 @@
-import type { NamedAccount } from "../../db/accounts.ts";
+import { accountNamed, type NamedAccount, noSuchUser } from "../../db/accounts.ts";
 import { type CardView, type CommentView, type Listing, previewOf } from "../../domain/content.ts";
 import type { ItemRef } from "../../domain/ids.ts";
 import { shardOfAccount } from "../../durable-objects/account-shard/client.ts";
@@ -7,7 +7,6 @@ import type { Caller } from "../caller.ts";
 import { isListed, MAX_SKIPPED, readPageOfItems, type Selection } from "../items/read-many.ts";
 import { limitingMisses } from "../lookups.ts";
 import type { PageRequest } from "../paging.ts";
-import { accountNamed, noSuchUser } from "./find.ts";
 
 const format = cursorFormat("before");
 

@@ -1,3 +1,4 @@
+import { accountNamed, noSuchUser } from "../../db/accounts.ts";
 import { markBeingDeleted, moderatedBy, removeModerator } from "../../db/moderation.ts";
 import { nameKey } from "../../domain/community.ts";
 import { isoTime } from "../../domain/content.ts";
@@ -14,7 +15,6 @@ import { runJobNow } from "../jobs.ts";
 import { limitingMisses } from "../lookups.ts";
 import { pageOf, type PageRequest } from "../paging.ts";
 import { type SubredditSummary, summaryOf } from "../subreddits/read.ts";
-import { accountNamed, noSuchUser } from "./find.ts";
 
 export interface UserView {
   id: string;

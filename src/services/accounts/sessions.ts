@@ -1,9 +1,8 @@
-import { findAccount } from "../../db/accounts.ts";
+import { randomBytes, scryptSync, timingSafeEqual } from "node:crypto";
+import { accountNamed, findAccount } from "../../db/accounts.ts";
 import { unwrap, isRefused, Refusal } from "../../domain/errors.ts";
 import { shardOfAccount, shardOfToken } from "../../durable-objects/account-shard/client.ts";
 import { addressOf, type Caller, authenticateWrite, tokenOf } from "../caller.ts";
-import { accountNamed } from "./find.ts";
-import { hashPassword, passwordMatches } from "./passwords.ts";
 import { throttleAddress } from "./placement.ts";
 
 // Usernames are public, so an unknown one may be refused faster than a wrong password.
@@ -50,4 +49,23 @@ export async function issueToken(name: string): Promise<string> {
 export async function revokeTokens(name: string): Promise<void> {
   const { id } = await accountNamed(name);
   unwrap(await shardOfAccount(id).revokeTokens(id));
+}
+
+// The most work that the platform allows. Each hash records its own cost, so that this can rise.
+const COST = { N: 2 ** 14, r: 8, p: 5 };
+
+const derive = (password: string, salt: string, cost: typeof COST): Buffer =>
+  scryptSync(password.normalize("NFKC"), salt, 32, cost);
+
+export function hashPassword(password: string): string {
+  const salt = randomBytes(16).toString("base64url");
+  return ["scrypt", COST.N, COST.r, COST.p, salt, derive(password, salt, COST).toString("base64url")].join("$");
+}
+
+function passwordMatches(password: string, hash: string): boolean {
+  const [, N, r, p, salt = "", expected = ""] = hash.split("$");
+  return timingSafeEqual(
+    derive(password, salt, { N: Number(N), r: Number(r), p: Number(p) }),
+    Buffer.from(expected, "base64url"),
+  );
 }

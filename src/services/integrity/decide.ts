@@ -1,3 +1,4 @@
+import { accountNamed } from "../../db/accounts.ts";
 import { noSuchItem, unwrap } from "../../domain/errors.ts";
 import { type ItemRef, kindOf } from "../../domain/ids.ts";
 import type { CaseState } from "../../domain/integrity/cases.ts";
@@ -5,7 +6,6 @@ import type { Verdict } from "../../domain/integrity/orders.ts";
 import { shardOfAccount } from "../../durable-objects/account-shard/client.ts";
 import { postObject } from "../../durable-objects/post/client.ts";
 import type { ItemTally } from "../../durable-objects/post/messages.ts";
-import { accountNamed } from "../accounts/find.ts";
 import type { Caller } from "../caller.ts";
 import { caseRefOf, type CaseView, caseView, authorizeRecount } from "./cases.ts";
 

@@ -16,10 +16,11 @@ import {
   verdictOn,
 } from "../../domain/verdict.ts";
 import { shardObject, SHARDS_AT_ONCE } from "../../durable-objects/account-shard/client.ts";
+import { postObject } from "../../durable-objects/post/client.ts";
+import { rankingObject } from "../../durable-objects/ranking/client.ts";
 import { withTimeout, mapBounded } from "../../platform/concurrency.ts";
 import { checkSettings, configuredShards } from "../../platform/settings.ts";
 import { usage } from "../../platform/usage.ts";
-import { backlogOf } from "./watched.ts";
 
 /** Short, since the status is wanted most when a part hangs. */
 const TIMEOUT_MS = 3000;
@@ -102,6 +103,9 @@ async function findParts(sample: number): Promise<{ databases: PartReport[]; sha
     ],
   };
 }
+
+export const backlogOf = ({ kind, name }: Named): Promise<Backlog> =>
+  (kind === "post" ? postObject(Number(name)) : rankingObject(name)).backlog();
 
 function probeObject({ kind, name }: Named): Promise<PartReport> {
   const ask = (): Promise<Backlog> => backlogOf({ kind, name });

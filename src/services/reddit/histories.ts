@@ -1,7 +1,7 @@
+import { accountNamed } from "../../db/accounts.ts";
 import { timeIdOf } from "../../domain/anchors.ts";
 import { type ItemRef, timeOf } from "../../domain/ids.ts";
 import { hot, type Window, WINDOW_SPANS } from "../../domain/ranking.ts";
-import { accountNamed } from "../accounts/find.ts";
 import { writtenBy } from "../accounts/histories.ts";
 import type { Caller } from "../caller.ts";
 import { isListed, MAX_SKIPPED, readPageOfItems, viewOf } from "../items/read-many.ts";

@@ -5,7 +5,7 @@ import { unwrap, asRefused, isRefused } from "../../domain/errors.ts";
 import { SECOND } from "../../domain/time.ts";
 import { settingsScope } from "../../domain/scopes.ts";
 import { RANKINGS_AT_ONCE } from "../../durable-objects/ranking/client.ts";
-import { communityOf, freshCommunity } from "../../durable-objects/shared/communities.ts";
+import { communityOf, communityQuery } from "../../durable-objects/shared/communities.ts";
 import { mapBounded, withTimeout } from "../../platform/concurrency.ts";
 import { cursorFormat } from "../../platform/cursors.ts";
 import { type Caller, viewerOf } from "../caller.ts";
@@ -47,7 +47,7 @@ export function subredditView(community: Community, subscribed: boolean): Subred
 }
 
 async function viewSubreddit(reader: Reader, name: string): Promise<SubredditView> {
-  const community = await reader.unlessWritten(settingsScope(name), communityOf(name), () => freshCommunity(name));
+  const community = await reader.read({ ...communityQuery(name), scope: settingsScope(name) });
   return subredditView(community, (await reader.viewer)?.subscriptions?.names.includes(nameKey(name)) ?? false);
 }
 
