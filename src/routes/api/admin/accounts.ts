@@ -19,13 +19,24 @@ const Provisioned = z.object({
     .nullish(),
 });
 
+/** Each is held in memory several times over on its way to the shard. */
+const MAX_MEMBERSHIPS = 100_000;
+
+const Accounts = z
+  .array(Provisioned)
+  .max(1000)
+  .refine(
+    (accounts) => accounts.reduce((sum, { subscriptions }) => sum + (subscriptions?.length ?? 0), 0) <= MAX_MEMBERSHIPS,
+    `must hold at most ${MAX_MEMBERSHIPS} subscriptions in all`,
+  );
+
 const create = createRoute({
   method: "post",
   path: "/admin/accounts",
   summary: "Create accounts whose history you vouch for",
   description: "All are created, or none. They have no password, only the token in the reply.",
   ...OPERATOR,
-  request: { body: jsonBody(z.object({ accounts: z.array(Provisioned).max(1000) })) },
+  request: { body: jsonBody(z.object({ accounts: Accounts })) },
   responses: { 201: json(z.object({ accounts: z.array(NewAccount) }), "The accounts, in order"), ...ERRORS },
 });
 
