@@ -9,6 +9,8 @@ import type { RankingStore } from "./store.ts";
 
 /** Balanced's rounds draw on this many of a subreddit's hottest posts, which bounds the cost of counting to a round. */
 const ROUNDS_DEPTH = 100;
+/** In characters, and three times the usual card. A merge holds hundreds of slices, so one of longer cards ends early. */
+const CARD_ALLOWANCE = 2500;
 
 export interface SliceQuery {
   sort: FeedSort;
@@ -25,6 +27,8 @@ export interface SliceQuery {
 export interface SliceEntry extends Position {
   json: string;
   round?: number;
+  /** The slice ends early here. */
+  isCut?: true;
 }
 
 interface Ranked extends Position {
@@ -99,6 +103,7 @@ export function readSlice(store: RankingStore, query: SliceQuery, now: number): 
   // A first page shows the scores that its order came from. Later pages are read later, and show today's.
   const isFirstLook = tickOf(now) - query.tick <= 1;
   const entries: SliceEntry[] = [];
+  let room = query.count * CARD_ALLOWANCE;
   for (let next = order.next(); !next.done; next = order.next()) {
     const wanted = [next.value];
     while (entries.length + wanted.length < query.count && !(next = order.next()).done) wanted.push(next.value);
@@ -106,7 +111,11 @@ export function readSlice(store: RankingStore, query: SliceQuery, now: number): 
     for (const { stood, ...place } of wanted) {
       const row = cards.get(place.id);
       const shown = isFirstLook && !stood?.isNew ? stood?.shown : undefined;
-      if (row) entries.push({ ...place, json: finishCard(row.card, shown ?? row.shown, row.numComments) });
+      if (!row) continue;
+      const entry = { ...place, json: finishCard(row.card, shown ?? row.shown, row.numComments) };
+      room -= entry.json.length;
+      if (room < 0) return [...entries, { ...entry, isCut: true }];
+      entries.push(entry);
     }
     if (entries.length === query.count) break;
   }

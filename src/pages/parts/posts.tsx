@@ -26,13 +26,16 @@ function Byline({ post, withCommunity }: { post: PostView; withCommunity: boolea
   );
 }
 
+/** More than a line holds. */
+const SHOWN_PATH_LENGTH = 200;
+
 /** The host comes from the parsed address, so that one with a user name in front cannot pass for another site. */
 function Outbound({ url }: { url: string }): JSX.Element {
   const parsed = URL.parse(url);
   return (
     <a class="outbound" href={url} rel="nofollow ugc noopener">
       <b>{parsed?.host.replace(/^www\./, "")}</b>
-      <span>{parsed?.pathname.replace(/^\/$/, "")}</span>
+      <span>{parsed?.pathname.replace(/^\/$/, "").slice(0, SHOWN_PATH_LENGTH)}</span>
     </a>
   );
 }

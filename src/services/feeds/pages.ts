@@ -1,5 +1,5 @@
 import { ALL } from "../../domain/community.ts";
-import type { Listing } from "../../domain/content.ts";
+import { type Listing, MAX_REPLY_BYTES } from "../../domain/content.ts";
 import { FEED_SORTS, type Window, WINDOWS } from "../../domain/ranking.ts";
 import { tickOf } from "../../domain/time.ts";
 import { feedScope, wroteTo, wroteToAnyFeed } from "../../durable-objects/account-shard/recent-writes.ts";
@@ -13,6 +13,8 @@ import { nextTick } from "./runs.ts";
 export const FRONT_SORTS = [...FEED_SORTS, "balanced"] as const;
 
 const ALL_DEPTH = 1000;
+/** HTML can take five times the bytes of the same cards as JSON. Only very long links and titles come near this. */
+const MAX_PAGE_BYTES = MAX_REPLY_BYTES / 6;
 
 export interface FeedRequest extends PageRequest {
   sort?: Ordering["sort"] | undefined;
@@ -68,7 +70,10 @@ async function buildPage(
     subreddit === ALL ? wroteToAnyFeed(recent) : wroteTo(recent, feedScope(subreddit));
   const count = Math.min(request.limit + 1, left);
   const entries = count > 0 ? await readOrder({ ...order, subreddits, isFresh }, after, count) : [];
-  const [page, next] = pageOf(entries, request.limit, (last) =>
+  let bytes = 0;
+  const fitting = entries.filter(({ json }) => (bytes += Buffer.byteLength(json)) <= MAX_PAGE_BYTES).length;
+  const limit = Math.min(request.limit, fitting);
+  const [page, next] = pageOf(entries, limit, (last) =>
     format.seal(scope, {
       sort: FRONT_SORTS.indexOf(order.sort),
       window: WINDOWS.indexOf(order.window),
@@ -77,7 +82,7 @@ async function buildPage(
       round: roundOf(last),
       key: last.key,
       id: last.id,
-      served: served + request.limit,
+      served: served + limit,
     }),
   );
   const json = `{"posts":[${page.map((entry) => entry.json).join()}],"next_cursor":${JSON.stringify(next)}}`;

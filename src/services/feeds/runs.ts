@@ -33,8 +33,8 @@ export async function readRun(
   const key = `${subreddit} ${sort} ${window} ${part} ${tick} ${after?.key} ${after?.id} ${count}`;
   const load = (): Promise<SliceEntry[]> => loadSlice(subreddit, query);
   const entries = await (isFresh ? slices.reload(key, load) : slices.get(key, load));
-  const last = entries[count - 1];
-  if (!last) return { entries, next: null };
+  const last = entries.at(-1);
+  if (!last || (entries.length < count && !last.isCut)) return { entries, next: null };
   const rest = { ...query, after: { key: last.key, id: last.id }, count: further };
   return { entries, next: () => readRun(subreddit, rest, further, isFresh) };
 }
