@@ -29,7 +29,7 @@ test("feeds of the longest links come in shorter pages, which still hold every p
     expect(postIds(pages.flatMap(({ posts }) => posts)).sort(), path).toEqual(everyPost);
   }
   for (const path of ["/r/first+second/hot", "/best"]) {
-    expect((await allIds(path, reader, { limit: "100" })).sort(), path).toEqual(everyPost);
+    expect((await allIds(path, reader, { limit: "100" })).map(String).sort(), path).toEqual(everyPost);
   }
   expect(Buffer.byteLength((await site.call("GET", "/r/all?limit=100")).text)).toBeLessThan(MAX_REPLY_BYTES);
 });
