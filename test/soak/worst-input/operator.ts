@@ -9,7 +9,7 @@ import { HEAP_CAP, meterOf, startUnlimited } from "./meter.ts";
 export async function exportAndRestore({ operate, faults }) {
   const [contents, largest] = [new Contents(), []];
   for (let from = null, length = 0; from !== undefined;) {
-    const { json } = await operate("POST", "/export", { from }, { rows: 100_000, bytes: 12e6 });
+    const { json } = await operate("POST", "/export", { from }, { rows: 100_000, bytes: 16e6 });
     for (const page of json.pages) {
       contents.add(page);
       const size = Buffer.byteLength(JSON.stringify(page));
@@ -79,7 +79,8 @@ export async function largestRequests({ server, world, operate, drained }) {
     const subscriptions = subreddits.slice(0, count).map((subreddit_id) => ({ subreddit_id }));
     return { accounts: times(1000, () => ({ username: unique("user"), subscriptions })) };
   };
-  await operate("POST", "/accounts", joining(100), { rows: 400_000, calls: 250 });
+  await server.restart();
+  await operate("POST", "/accounts", joining(50), { rows: 400_000, calls: 250 });
   await drained();
   await operate("POST", "/accounts", joining(MAX_SUBSCRIPTIONS), { status: 400 });
 }

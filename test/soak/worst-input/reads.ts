@@ -79,6 +79,7 @@ export async function lists({ world, visit, read }) {
   ];
   const fixed = [
     "/api/v1/health",
+    "/api/v1/health/parts",
     "/api/v1/challenge",
     "/api/v1/openapi.json",
     "/docs",

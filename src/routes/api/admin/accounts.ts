@@ -20,7 +20,7 @@ const Provisioned = z.object({
 });
 
 /** Each is held in memory several times over on its way to the shard. */
-const MAX_MEMBERSHIPS = 100_000;
+const MAX_MEMBERSHIPS = 50_000;
 
 const Accounts = z
   .array(Provisioned)
