@@ -1,19 +1,9 @@
 import type { Hono } from "hono";
 import { hc } from "hono/client";
 import type { BlankEnv, ExtractSchema } from "hono/types";
-import type { CommentView } from "./domain/content.ts";
 import type { v1 } from "./routes/api/app.ts";
 
-/**
- * One route whose path is typed as `string` would erase the types of all the others, so it fails to compile here.
- * That happens when a handler's parameter is annotated as a bare `Context`: let it be inferred, or make it generic.
- */
-type WithLiteralPaths<Paths extends `/${string}`> = Pick<Declared, Paths & keyof Declared>;
-type Declared = ExtractSchema<typeof v1>;
-type Routes = WithLiteralPaths<keyof Declared>;
-
-/** Declaration files spell a recursive type as `any`, and the API's only recursive type is a comment. */
-type Whole<T> = 0 extends 1 & T ? CommentView : T extends object ? { [Key in keyof T]: Whole<T[Key]> } : T;
+type Routes = ExtractSchema<typeof v1>;
 
 /** A field that may be undefined may be left out, and so may a query or a set of headers that requires nothing. */
 type Loose<T> = T extends object
@@ -22,9 +12,7 @@ type Loose<T> = T extends object
 type Part<Name, T> = T | (Name extends "json" ? never : object extends T ? undefined : never);
 type Input<Parts> = Loose<{ [Name in keyof Parts]: Part<Name, Loose<Parts[Name]>> }>;
 
-type Endpoint<E> = {
-  [Key in keyof E]: Key extends "output" ? Whole<E[Key]> : Key extends "input" ? Input<E[Key]> : E[Key];
-};
+type Endpoint<E> = { [Key in keyof E]: Key extends "input" ? Input<E[Key]> : E[Key] };
 type Api = Hono<
   BlankEnv,
   { [Path in keyof Routes]: { [Method in keyof Routes[Path]]: Endpoint<Routes[Path][Method]> } }

@@ -18,7 +18,7 @@ const CAUSES = {
 };
 
 /** Refuses a body that reaches `size` unless the caller may send that much, and gives their limit. */
-async function admit(caller: Caller | null, size: number): Promise<number> {
+async function limitFor(caller: Caller | null, size: number): Promise<number> {
   if (caller) tokenOf(caller);
   const kind = caller ? (isOperator(caller) ? "operator" : "account") : "unverified";
   if (size > BODY_LIMITS[kind]) throw new Refusal("too_large", `the request body is over ${CAUSES[kind]}`);
@@ -31,7 +31,7 @@ async function readChunks({ body, headers }: Request, caller: Caller | null): Pr
   let [text, size, limit] = ["", 0, BODY_LIMITS.unverified];
   for await (const chunk of (body as ReadableStream<Uint8Array> | null) ?? []) {
     size += chunk.length;
-    if (size > limit) limit = await admit(caller, size);
+    if (size > limit) limit = await limitFor(caller, size);
     text += decoder.decode(chunk, { stream: true });
   }
   return new Response(text + decoder.decode(), { headers });
@@ -41,17 +41,17 @@ async function readChunks({ body, headers }: Request, caller: Caller | null): Pr
  * A small body may be read at once, and the service verifies the token with the call that it makes anyway. A larger one
  * waits for a call that verifies it. `caller` is null on a route that takes no token.
  */
-export async function bodyOf({ req: { raw } }: Context, caller: Caller | null): Promise<Body> {
+export async function admitBody({ req: { raw } }: Context, caller: Caller | null): Promise<Body> {
   const length = raw.headers.get("content-length");
   // Chunks override a declared length.
   if (length === null || raw.headers.has("transfer-encoding")) return readChunks(raw, caller);
-  if (Number(length) > BODY_LIMITS.unverified) await admit(caller, Number(length));
+  if (Number(length) > BODY_LIMITS.unverified) await limitFor(caller, Number(length));
   return raw;
 }
 
 /** A form's text fields, or null if the body is not a form. */
 export async function readForm(c: Context, caller: Caller | null): Promise<Record<string, string> | null> {
-  const form = await (await bodyOf(c, caller)).formData().catch(() => null);
+  const form = await (await admitBody(c, caller)).formData().catch(() => null);
   return (
     form && Object.fromEntries([...form].filter((field): field is [string, string] => typeof field[1] === "string"))
   );

@@ -1,32 +1,34 @@
-import type { RouteConfig } from "@hono/zod-openapi";
-import type { Context, Handler } from "hono";
+import { type Context, Hono, type Schema } from "hono";
+import type { BlankEnv } from "hono/types";
+import type { UnionToIntersection } from "hono/utils/types";
 import type { z } from "zod";
 import { accepted, BAD_TOKEN, Refusal } from "../domain/errors.ts";
 import { accountOfToken } from "../domain/ids.ts";
 import { type Caller, isOperator, requireOperator, tokenOf } from "../services/caller.ts";
-import { bodyOf } from "./body.ts";
+import { SharedPage, type Viewed } from "../services/shared-page.ts";
+import { admitBody } from "./body.ts";
 import { callerOf } from "./caller.ts";
 import { invalidInput } from "./errors.ts";
-
-function requireToken(caller: Caller): void {
-  if (accountOfToken(tokenOf(caller)) === null && !isOperator(caller)) accepted(BAD_TOKEN);
-}
+import { sendJson, sendPage, sendRead } from "./replies.ts";
+import type { Access, Input, Route, Router } from "./router.ts";
 
 /** Only the kind of token is checked here, before any input. The service verifies an account's. */
-function guardOf({ security = [] }: RouteConfig): ((caller: Caller) => void) | null {
-  const schemes = security.map((option) => Object.keys(option)[0]);
-  if (schemes.length === 0 || schemes.includes(undefined)) return null;
-  return schemes.includes("account") ? requireToken : requireOperator;
+function admitCaller(c: Context, access: Access): Caller {
+  if (access === "none") return callerOf(c, null);
+  const caller = callerOf(c);
+  if (access === "operator") requireOperator(caller);
+  else if (access !== "anyone" && accountOfToken(tokenOf(caller)) === null && !isOperator(caller)) accepted(BAD_TOKEN);
+  return caller;
 }
 
-function validate(c: Context, target: "param" | "query" | "header" | "json", schema: unknown, value: unknown): void {
-  const result = (schema as z.ZodType<object>).safeParse(value);
+function valid(schema: z.ZodType, value: unknown): unknown {
+  const result = schema.safeParse(value);
   if (!result.success) throw invalidInput(result.error);
-  c.req.addValidatedData(target, result.data);
+  return result.data;
 }
 
 /** The content type is not consulted. That is safe because no declared route takes a cookie. */
-function parseBody(text: string): unknown {
+function parseJson(text: string): unknown {
   try {
     return JSON.parse(text);
   } catch {
@@ -34,26 +36,37 @@ function parseBody(text: string): unknown {
   }
 }
 
-/**
- * Enforces a route's declared access and inputs, then calls its handler. It is one synchronous step where the library
- * would chain a middleware per input, and that chain cost more than the rest of a cached read.
- */
-export function enforcing(route: RouteConfig, handler: Handler): Handler {
-  const { params, query, headers, body } = route.request ?? {};
-  const bodySchema = (body?.content["application/json"] as { schema: unknown } | undefined)?.schema;
-  const headerNames = Object.keys((headers as z.ZodObject | undefined)?.shape ?? {});
-  const guard = guardOf(route);
-  return (c, next): unknown => {
-    const caller = guard && callerOf(c);
-    if (caller) guard(caller);
-    if (params) validate(c, "param", params, c.req.param());
-    if (query) validate(c, "query", query, c.req.query());
-    if (headers)
-      validate(c, "header", headers, Object.fromEntries(headerNames.map((name) => [name, c.req.header(name)])));
-    if (!bodySchema) return handler(c, next);
-    return bodyOf(c, caller).then(async (sent): Promise<unknown> => {
-      validate(c, "json", bodySchema, parseBody(await sent.text()));
-      return handler(c, next);
-    });
+const isViewed = (output: unknown): output is Viewed<unknown> => (output as Viewed<unknown>).page instanceof SharedPage;
+
+function send(c: Context, { access, reply: { status, schema } }: Route, output: unknown): Response {
+  if (access === "anyone") return isViewed(output) ? sendPage(c, output) : sendRead(c, output);
+  if (schema) return sendJson(output ?? {}, status);
+  return output instanceof Response ? output : new Response(null, { status });
+}
+
+/** Enforces a declaration around its handler. It is one step, since a middleware per input costs more than a cached read. */
+function handlerOf(route: Route): (c: Context) => Promise<Response> {
+  const { access, query, headers, body, handler } = route;
+  const headerNames = Object.keys(headers?.shape ?? {});
+  return async (c) => {
+    const caller = admitCaller(c, access);
+    const input = {
+      c,
+      caller,
+      params: c.req.param(),
+      query: query && valid(query, c.req.query()),
+      headers: headers && valid(headers, Object.fromEntries(headerNames.map((name) => [name, c.req.header(name)]))),
+      body: body && valid(body, parseJson(await (await admitBody(c, access === "none" ? null : caller)).text())),
+    };
+    return send(c, route, await handler(input as Input));
   };
+}
+
+/** Serves these routers' routes, and carries their types for the client. */
+export function appOf<Routers extends Router>(
+  routers: Routers[],
+): Hono<BlankEnv, Extract<UnionToIntersection<Routers["types"]>, Schema>> {
+  const app = new Hono();
+  for (const route of routers.flatMap(({ routes }) => routes)) app.on(route.method, route.path, handlerOf(route));
+  return app;
 }

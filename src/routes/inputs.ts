@@ -50,9 +50,6 @@ export const AnyPassword = bounded(256);
 export const NewPassword = AnyPassword.min(8, "must be at least 8 characters");
 export const Id = z.string().max(64);
 
-export const IdParam = z.object({ id: z.string() });
-export const NameParam = z.object({ name: z.string() });
-
 /** An empty cursor is no cursor. */
 export const Cursor = z
   .string()

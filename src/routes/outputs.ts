@@ -1,7 +1,12 @@
 import { z } from "@hono/zod-openapi";
 import type { CommentView } from "../domain/content.ts";
+import { ERROR_STATUS, type ErrorCode } from "../domain/errors.ts";
 
 // The objects that replies are made of. The compiler checks each handler against them.
+
+export const ErrorDetail = z
+  .object({ code: z.enum(Object.keys(ERROR_STATUS) as [ErrorCode]), message: z.string(), field: z.string().optional() })
+  .openapi("ErrorDetail");
 
 const Time = z.iso.datetime();
 

@@ -1,7 +1,5 @@
-import type { Context, TypedResponse } from "hono";
+import type { Context } from "hono";
 import { SharedPage, type Viewed } from "../services/shared-page.ts";
-
-type Json<Body> = Response & TypedResponse<Body, 200, "json">;
 
 export const PRIVATE_JSON = {
   "content-type": "application/json",
@@ -19,31 +17,22 @@ const PUBLIC_JSON = {
 };
 const publicHeaders = new WeakMap<SharedPage<unknown>, Headers>();
 
-/** The same reply as `c.json`, for the busiest routes. */
-export function sendJson<Body, Status extends 200 | 201 | 202>(
-  body: Body,
-  status: Status,
-): Response & TypedResponse<Body, Status, "json"> {
-  return new Response(JSON.stringify(body), { status, headers: privateHeaders }) as Response &
-    TypedResponse<Body, Status, "json">;
-}
+export const sendJson = (body: unknown, status: number): Response =>
+  new Response(JSON.stringify(body), { status, headers: privateHeaders });
 
 /** Only a read without a token may be cached. A cache in front must not give it to a request that has one. */
-export function sendPage<Body>(
+export function sendPage(
   { req: { raw } }: Context,
-  { page, votes }: Pick<Viewed<Body>, "page" | "votes">,
-): Json<Body> {
-  if (raw.headers.has("authorization"))
-    return new Response(page.bytes(votes), { headers: privateHeaders }) as Json<Body>;
+  { page, votes }: Pick<Viewed<unknown>, "page" | "votes">,
+): Response {
+  if (raw.headers.has("authorization")) return new Response(page.bytes(votes), { headers: privateHeaders });
   const { etag } = page;
   const headers = publicHeaders.get(page) ?? new Headers({ ...PUBLIC_JSON, etag });
   publicHeaders.set(page, headers);
   const isKnown = raw.headers.get("if-none-match")?.includes(etag.slice(2));
-  return (
-    isKnown ? new Response(null, { status: 304, headers }) : new Response(page.bytes(), { headers })
-  ) as Json<Body>;
+  return isKnown ? new Response(null, { status: 304, headers }) : new Response(page.bytes(), { headers });
 }
 
-export function sendRead<Body>(c: Context, body: Body): Json<Body> {
-  return sendPage(c, { page: new SharedPage<Body>(JSON.stringify(body)), votes: [] });
+export function sendRead(c: Context, body: unknown): Response {
+  return sendPage(c, { page: new SharedPage(JSON.stringify(body)), votes: [] });
 }

@@ -1,5 +1,6 @@
+import { Hono } from "hono";
 import { SharedPage } from "../../services/shared-page.ts";
-import { router } from "../contract.ts";
+import { appOf } from "../declared.ts";
 import { sendPage } from "../replies.ts";
 import { shortRoutes } from "../short/app.ts";
 import { accountRoutes } from "./accounts.ts";
@@ -23,33 +24,41 @@ import { subredditRoutes } from "./subreddits.ts";
 import { userRoutes } from "./users.ts";
 import { voteRoutes } from "./votes.ts";
 
+const routers = [
+  healthRoutes,
+  accountRoutes,
+  challengeRoutes,
+  userRoutes,
+  subredditRoutes,
+  feedRoutes,
+  postRoutes,
+  commentRoutes,
+  liveRoutes,
+  voteRoutes,
+  moderationRoutes,
+  caseRoutes,
+  deadLetterRoutes,
+  adminAccountRoutes,
+  adminItemRoutes,
+  backupRoutes,
+  verifyRoutes,
+  statusRoutes,
+  importRoutes,
+];
+
 /** Everything under /api/v1. */
-export const v1 = router()
-  .route("/", healthRoutes)
-  .route("/", accountRoutes)
-  .route("/", challengeRoutes)
-  .route("/", userRoutes)
-  .route("/", subredditRoutes)
-  .route("/", feedRoutes)
-  .route("/", postRoutes)
-  .route("/", commentRoutes)
-  .route("/", liveRoutes)
-  .route("/", voteRoutes)
-  .route("/", moderationRoutes)
-  .route("/", caseRoutes)
-  .route("/", deadLetterRoutes)
-  .route("/", adminAccountRoutes)
-  .route("/", adminItemRoutes)
-  .route("/", backupRoutes)
-  .route("/", verifyRoutes)
-  .route("/", statusRoutes)
-  .route("/", importRoutes);
+export const v1 = appOf(routers);
 
-/** Every route in the OpenAPI document. */
-export const api = router().route("/api/v1", v1).route("/", shortRoutes);
-
+const documented = [
+  ...routers.flatMap(({ routes }) => routes).map((route) => ({ ...route, path: `/api/v1${route.path}` })),
+  ...shortRoutes.routes,
+];
 let document: SharedPage<unknown> | undefined;
 
-api.get("/api/v1/openapi.json", (c) =>
-  sendPage(c, { page: (document ??= new SharedPage(documentOf(api))), votes: [] }),
-);
+/** Every route in the OpenAPI document, and the document. */
+export const api: Hono = new Hono()
+  .route("/api/v1", v1)
+  .route("/", appOf([shortRoutes]))
+  .get("/api/v1/openapi.json", (c) =>
+    sendPage(c, { page: (document ??= new SharedPage(documentOf(documented))), votes: [] }),
+  );

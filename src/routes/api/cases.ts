@@ -1,14 +1,13 @@
-import { createRoute, z } from "@hono/zod-openapi";
+import { z } from "@hono/zod-openapi";
 import { CASE_STATES } from "../../domain/integrity/cases.ts";
 import type { Verdict } from "../../domain/integrity/orders.ts";
 import { STANDINGS } from "../../domain/integrity/standing.ts";
 import { listAllCases, listCases, readCase } from "../../services/integrity/cases.ts";
 import { judgeCase } from "../../services/integrity/decide.ts";
 import { refOf } from "../../services/items/refs.ts";
-import { callerOf } from "../caller.ts";
-import { ERRORS, json, MODERATOR, OPERATOR, router } from "../contract.ts";
-import { Id, IdParam, PageQuery } from "../inputs.ts";
+import { Id, PageQuery } from "../inputs.ts";
 import { NextCursor, VoteValue } from "../outputs.ts";
+import { json, Router } from "../router.ts";
 
 const Case = z
   .object({
@@ -45,44 +44,10 @@ const CaseDetail = Case.extend({
 }).openapi("CaseDetail");
 
 const CaseQuery = PageQuery.extend({ state: z.enum(CASE_STATES).optional() });
-const moderating = { tags: ["Moderation"], ...MODERATOR };
-const page = { 200: json(z.object({ cases: z.array(Case), next_cursor: NextCursor }), "Newest first"), ...ERRORS };
-
-const inSubreddit = createRoute({
-  ...moderating,
-  method: "get",
-  path: "/subreddits/{id}/cases",
-  summary: "List a subreddit's cases of suspect voting",
-  request: { params: IdParam, query: CaseQuery },
-  responses: page,
-});
-
-const everywhere = createRoute({
-  ...OPERATOR,
-  method: "get",
-  path: "/admin/cases",
-  summary: "List cases of suspect voting",
-  request: { query: CaseQuery.extend({ item_id: Id.optional(), subreddit_id: Id.optional() }) },
-  responses: page,
-});
-
-const reading = {
-  method: "get" as const,
-  summary: "Read a case, with the item's recorded and effective score over time",
-  request: { params: IdParam },
-  responses: { 200: json(CaseDetail, "The case"), ...ERRORS },
-};
-
 const ExpectedState = z
   .enum(CASE_STATES)
   .optional()
   .describe("The state in which you read the case. If someone has since given another verdict, the answer is 409.");
-
-const judging = {
-  method: "post" as const,
-  request: { params: IdParam, query: z.object({ expected_state: ExpectedState }) },
-  responses: { 200: json(Case, "The case. The item has been counted again."), ...ERRORS },
-};
 
 const SUMMARIES: Record<Verdict, string> = {
   confirm: "Void a case's votes",
@@ -90,31 +55,43 @@ const SUMMARIES: Record<Verdict, string> = {
   reopen: "Undo a verdict",
 };
 
-export const caseRoutes = router()
-  .openapi(inSubreddit, async (c) =>
-    c.json(await listCases(callerOf(c), c.req.valid("param").id, c.req.valid("query")), 200),
+const page = json(200, z.object({ cases: z.array(Case), next_cursor: NextCursor }), "Newest first");
+
+export const caseRoutes = new Router("Moderation", "moderator")
+  .on(
+    "GET /subreddits/:id/cases",
+    { summary: "List a subreddit's cases of suspect voting", query: CaseQuery, reply: page },
+    ({ caller, params, query }) => listCases(caller, params.id, query),
   )
-  .openapi(everywhere, async (c) => {
-    const { item_id, subreddit_id, state, ...paging } = c.req.valid("query");
-    const filter = { ref: item_id ? refOf(item_id) : undefined, subreddit: subreddit_id || undefined, state };
-    return c.json(await listAllCases(filter, paging), 200);
-  });
+  .on(
+    "GET /admin/cases",
+    {
+      summary: "List cases of suspect voting",
+      access: "operator",
+      query: CaseQuery.extend({ item_id: Id.optional(), subreddit_id: Id.optional() }),
+      reply: page,
+    },
+    ({ query: { item_id, subreddit_id, state, ...paging } }) =>
+      listAllCases({ ref: item_id ? refOf(item_id) : undefined, subreddit: subreddit_id || undefined, state }, paging),
+  );
+
+const reading = {
+  summary: "Read a case, with the item's recorded and effective score over time",
+  reply: json(200, CaseDetail, "The case"),
+};
+const judging = {
+  query: z.object({ expected_state: ExpectedState }),
+  reply: json(200, Case, "The case. The item has been counted again."),
+};
 
 for (const [root, access] of [
-  ["", moderating],
-  ["/admin", OPERATOR],
+  ["", "moderator"],
+  ["/admin", "operator"],
 ] as const) {
-  caseRoutes.openapi(createRoute({ ...reading, ...access, path: `${root}/cases/{id}` }), async (c) =>
-    c.json(await readCase(callerOf(c), c.req.valid("param").id), 200),
-  );
+  caseRoutes.on(`GET ${root}/cases/:id`, { ...reading, access }, ({ caller, params }) => readCase(caller, params.id));
   for (const [verdict, summary] of Object.entries(SUMMARIES) as [Verdict, string][]) {
-    caseRoutes.openapi(
-      createRoute({ ...judging, ...access, path: `${root}/cases/{id}/${verdict}`, summary }),
-      async (c) =>
-        c.json(
-          await judgeCase(callerOf(c), c.req.valid("param").id, verdict, c.req.valid("query").expected_state),
-          200,
-        ),
+    caseRoutes.on(`POST ${root}/cases/:id/${verdict}`, { ...judging, access, summary }, ({ caller, params, query }) =>
+      judgeCase(caller, params.id, verdict, query.expected_state),
     );
   }
 }

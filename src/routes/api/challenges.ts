@@ -1,31 +1,23 @@
-import { createRoute, z } from "@hono/zod-openapi";
+import { z } from "@hono/zod-openapi";
 import { challengeSiteKey, passChallenge } from "../../services/integrity/challenges.ts";
-import { answerOf, callerOf } from "../caller.ts";
-import { DONE, ERRORS, json, jsonBody, router, SIGNED_IN } from "../contract.ts";
+import { answerOf } from "../caller.ts";
+import { DONE, json, Router } from "../router.ts";
 
-const common = { path: "/challenge" as const, tags: ["Accounts"] };
+const SiteKey = z.object({ site_key: z.string().nullable() });
+const Answer = z.object({ challenge: z.string().describe('From the widget, with the action "session"') });
 
-const read = createRoute({
-  ...common,
-  method: "get",
-  summary: "Read the key for Turnstile's widget",
-  responses: { 200: json(z.object({ site_key: z.string().nullable() }), "Null when challenges are off"), ...ERRORS },
-});
-
-const pass = createRoute({
-  ...common,
-  method: "post",
-  summary: "Answer a challenge, after a vote was refused with challenge_required",
-  ...SIGNED_IN,
-  request: {
-    body: jsonBody(z.object({ challenge: z.string().describe('From the widget, with the action "session"') })),
-  },
-  responses: DONE,
-});
-
-export const challengeRoutes = router()
-  .openapi(read, (c) => c.json({ site_key: challengeSiteKey() }, 200))
-  .openapi(pass, async (c) => {
-    await passChallenge(callerOf(c), answerOf(c, c.req.valid("json").challenge));
-    return c.body(null, 204);
-  });
+export const challengeRoutes = new Router("Accounts", "account")
+  .on(
+    "GET /challenge",
+    {
+      summary: "Read the key for Turnstile's widget",
+      access: "none",
+      reply: json(200, SiteKey, "Null when challenges are off"),
+    },
+    () => ({ site_key: challengeSiteKey() }),
+  )
+  .on(
+    "POST /challenge",
+    { summary: "Answer a challenge, after a vote was refused with challenge_required", body: Answer, reply: DONE },
+    ({ c, caller, body }) => passChallenge(caller, answerOf(c, body.challenge)),
+  );

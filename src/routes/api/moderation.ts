@@ -1,72 +1,53 @@
-import { createRoute, z } from "@hono/zod-openapi";
-import type { Context, Env, TypedResponse } from "hono";
+import { z } from "@hono/zod-openapi";
 import type { ModeratorAction } from "../../domain/changes.ts";
-import type { Caller } from "../../services/caller.ts";
 import { setApproved } from "../../services/integrity/decide.ts";
 import { moderateItem } from "../../services/items/change.ts";
 import { refOf } from "../../services/items/refs.ts";
 import { listBans, setBanned } from "../../services/subreddits/bans.ts";
 import { appointModerator, dismissModerator } from "../../services/subreddits/moderators.ts";
-import { callerOf } from "../caller.ts";
-import { DONE, ERRORS, json, MODERATOR, router } from "../contract.ts";
-import { IdParam, NameParam, PageQuery } from "../inputs.ts";
+import { PageQuery } from "../inputs.ts";
 import { NextCursor } from "../outputs.ts";
-
-// A bare `Context` would erase the route's path from the typed client.
-type Done = <Path extends string>(c: Context<Env, Path>) => Promise<Response & TypedResponse<null, 204, "body">>;
-
-const common = { tags: ["Moderation"], ...MODERATOR, responses: DONE };
-const onUser = { ...common, request: { params: IdParam.extend(NameParam.shape) } };
-const moderator = { ...onUser, path: "/subreddits/{id}/moderators/{name}" as const };
-const ban = { ...onUser, path: "/subreddits/{id}/bans/{name}" as const };
-const onItem = { ...common, method: "post" as const, request: { params: IdParam } };
+import { DONE, type Input, json, Router } from "../router.ts";
 
 const Ban = z.object({ account_id: z.string(), username: z.string(), since: z.iso.datetime() });
 
-const bans = createRoute({
-  ...common,
-  method: "get",
-  path: "/subreddits/{id}/bans",
-  summary: "List bans",
-  request: { params: IdParam, query: PageQuery },
-  responses: { 200: json(z.object({ bans: z.array(Ban), next_cursor: NextCursor }), "A page of bans"), ...ERRORS },
-});
+const Bans = z.object({ bans: z.array(Ban), next_cursor: NextCursor });
 
-function doing(work: (caller: Caller, id: string, name: string) => Promise<void>): Done {
-  return async (c) => {
-    await work(callerOf(c), c.req.param("id") ?? "", c.req.param("name") ?? "");
-    return c.body(null, 204);
-  };
-}
+type OnItem = (input: Input<"/:id">) => Promise<void>;
 
-const banning = (banned: boolean): Done => doing((caller, id, name) => setBanned(caller, id, name, banned));
-const approving = (approved: boolean): Done => doing((caller, id) => setApproved(caller, refOf(id), approved));
-const moderating = (action: ModeratorAction): Done => doing((caller, id) => moderateItem(caller, refOf(id), action));
+const done = (summary: string): { summary: string; reply: typeof DONE } => ({ summary, reply: DONE });
+const approving =
+  (approved: boolean): OnItem =>
+  ({ caller, params }) =>
+    setApproved(caller, refOf(params.id), approved);
+const moderating =
+  (action: ModeratorAction): OnItem =>
+  ({ caller, params }) =>
+    moderateItem(caller, refOf(params.id), action);
 
-export const moderationRoutes = router()
-  .openapi(createRoute({ ...moderator, method: "put", summary: "Appoint a moderator" }), doing(appointModerator))
-  .openapi(
-    createRoute({ ...moderator, method: "delete", summary: "Remove yourself, or a newer moderator" }),
-    doing(dismissModerator),
+export const moderationRoutes = new Router("Moderation", "moderator")
+  .on("PUT /subreddits/:id/moderators/:name", done("Appoint a moderator"), ({ caller, params }) =>
+    appointModerator(caller, params.id, params.name),
   )
-  .openapi(
-    createRoute({ ...ban, method: "put", summary: "Ban an account from posting, commenting, editing and voting" }),
-    banning(true),
+  .on("DELETE /subreddits/:id/moderators/:name", done("Remove yourself, or a newer moderator"), ({ caller, params }) =>
+    dismissModerator(caller, params.id, params.name),
   )
-  .openapi(createRoute({ ...ban, method: "delete", summary: "Lift a ban" }), banning(false))
-  .openapi(bans, async (c) => c.json(await listBans(callerOf(c), c.req.valid("param").id, c.req.valid("query")), 200))
-  .openapi(
-    createRoute({ ...onItem, path: "/items/{id}/remove", summary: "Hide a post or a comment" }),
-    moderating("remove"),
+  .on(
+    "PUT /subreddits/:id/bans/:name",
+    done("Ban an account from posting, commenting, editing and voting"),
+    ({ caller, params }) => setBanned(caller, params.id, params.name, true),
   )
-  .openapi(createRoute({ ...onItem, path: "/items/{id}/restore", summary: "Undo a removal" }), moderating("restore"))
-  .openapi(
-    createRoute({ ...onItem, path: "/items/{id}/approve", summary: "Lift an item's caps and open cases" }),
-    approving(true),
+  .on("DELETE /subreddits/:id/bans/:name", done("Lift a ban"), ({ caller, params }) =>
+    setBanned(caller, params.id, params.name, false),
   )
-  .openapi(createRoute({ ...onItem, path: "/items/{id}/unapprove", summary: "Undo an approval" }), approving(false))
-  .openapi(
-    createRoute({ ...onItem, path: "/items/{id}/lock", summary: "Stop replies, edits and votes" }),
-    moderating("lock"),
+  .on(
+    "GET /subreddits/:id/bans",
+    { summary: "List bans", query: PageQuery, reply: json(200, Bans, "A page of bans") },
+    ({ caller, params, query }) => listBans(caller, params.id, query),
   )
-  .openapi(createRoute({ ...onItem, path: "/items/{id}/unlock", summary: "Undo a lock" }), moderating("unlock"));
+  .on("POST /items/:id/remove", done("Hide a post or a comment"), moderating("remove"))
+  .on("POST /items/:id/restore", done("Undo a removal"), moderating("restore"))
+  .on("POST /items/:id/approve", done("Lift an item's caps and open cases"), approving(true))
+  .on("POST /items/:id/unapprove", done("Undo an approval"), approving(false))
+  .on("POST /items/:id/lock", done("Stop replies, edits and votes"), moderating("lock"))
+  .on("POST /items/:id/unlock", done("Undo a lock"), moderating("unlock"));

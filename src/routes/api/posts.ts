@@ -1,21 +1,11 @@
-import { createRoute, z } from "@hono/zod-openapi";
+import { z } from "@hono/zod-openapi";
 import { deleteItem, editItem } from "../../services/items/change.ts";
 import { createPost } from "../../services/items/create.ts";
 import { readPost } from "../../services/items/read.ts";
 import { refOf } from "../../services/items/refs.ts";
-import { callerOf } from "../caller.ts";
-import { ANYONE, DONE, ERRORS, json, jsonBody, router, SIGNED_IN } from "../contract.ts";
-import { Id, idempotencyOf, IdParam, Link, OnceHeader, PostBody, Title } from "../inputs.ts";
+import { Id, idempotencyOf, Link, OnceHeader, PostBody, Title } from "../inputs.ts";
 import { Post } from "../outputs.ts";
-import { sendRead } from "../replies.ts";
-
-const tags = ["Posts"];
-const one = {
-  path: "/posts/{id}" as const,
-  tags,
-  request: { params: IdParam },
-  responses: { 200: json(Post, "The post"), ...ERRORS },
-};
+import { DONE, json, Router } from "../router.ts";
 
 /** The other kind's field is refused unless it is empty, since it would be lost. */
 const unused = (kind: string): z.ZodType<"" | null | undefined, "" | null | undefined> =>
@@ -29,42 +19,29 @@ const NewPost = z.discriminatedUnion("kind", [
   z.object({ subreddit_id: Id, title: Title, kind: z.literal("link"), url: Link, body: unused("link") }),
 ]);
 
-const create = createRoute({
-  method: "post",
-  path: "/posts",
-  summary: "Submit a post",
-  tags,
-  ...SIGNED_IN,
-  request: { headers: OnceHeader, body: jsonBody(NewPost) },
-  responses: { 201: json(Post, "The post"), ...ERRORS },
-});
+const reply = json(200, Post, "The post");
 
-const edit = createRoute({
-  ...one,
-  method: "patch",
-  summary: "Edit your text post",
-  ...SIGNED_IN,
-  request: { params: IdParam, body: jsonBody(z.object({ body: PostBody })) },
-});
-
-export const postRoutes = router()
-  .openapi(create, async (c) => {
-    const { subreddit_id: subreddit, title, kind, body, url } = c.req.valid("json");
-    const post = { subreddit, title, kind, content: (kind === "text" ? body : url) ?? "" };
-    return c.json(await createPost(callerOf(c), post, idempotencyOf(c.req.valid("header"))), 201);
-  })
-  .openapi(createRoute({ ...one, method: "get", summary: "Read a post", ...ANYONE }), async (c) =>
-    sendRead(c, await readPost(callerOf(c), refOf(c.req.valid("param").id, "post").post)),
-  )
-  .openapi(edit, async (c) => {
-    const ref = refOf(c.req.valid("param").id, "post");
-    await editItem(callerOf(c), ref, c.req.valid("json").body);
-    return c.json(await readPost(callerOf(c), ref.post), 200);
-  })
-  .openapi(
-    createRoute({ ...one, method: "delete", summary: "Delete your post", ...SIGNED_IN, responses: DONE }),
-    async (c) => {
-      await deleteItem(callerOf(c), refOf(c.req.valid("param").id, "post"));
-      return c.body(null, 204);
+export const postRoutes = new Router("Posts", "account")
+  .on(
+    "POST /posts",
+    { summary: "Submit a post", headers: OnceHeader, body: NewPost, reply: json(201, Post, "The post") },
+    ({ caller, headers, body: { subreddit_id: subreddit, title, kind, body, url } }) => {
+      const post = { subreddit, title, kind, content: (kind === "text" ? body : url) ?? "" };
+      return createPost(caller, post, idempotencyOf(headers));
     },
+  )
+  .on("GET /posts/:id", { summary: "Read a post", access: "anyone", reply }, ({ caller, params }) =>
+    readPost(caller, refOf(params.id, "post").post),
+  )
+  .on(
+    "PATCH /posts/:id",
+    { summary: "Edit your text post", body: z.object({ body: PostBody }), reply },
+    async ({ caller, params, body }) => {
+      const ref = refOf(params.id, "post");
+      await editItem(caller, ref, body.body);
+      return readPost(caller, ref.post);
+    },
+  )
+  .on("DELETE /posts/:id", { summary: "Delete your post", reply: DONE }, ({ caller, params }) =>
+    deleteItem(caller, refOf(params.id, "post")),
   );

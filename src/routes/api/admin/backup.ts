@@ -1,4 +1,4 @@
-import { createRoute, z } from "@hono/zod-openapi";
+import { z } from "@hono/zod-openapi";
 import { EXPORT_STAGES, OWNERS } from "../../../domain/backup.ts";
 import { exportStep } from "../../../services/operations/export.ts";
 import { Part } from "../../../services/operations/parts.ts";
@@ -9,7 +9,7 @@ import {
   markRestore,
   openRestored,
 } from "../../../services/operations/restore.ts";
-import { DONE, ERRORS, json, jsonBody, OPERATOR, router } from "../../contract.ts";
+import { DONE, json, Router } from "../../router.ts";
 
 const MAX_PAGES = 200;
 
@@ -57,72 +57,49 @@ const Restoring = z
     left: z.array(z.unknown()).optional().describe("What was last marked"),
   })
   .openapi("Restoring");
-const PROGRESS = { 200: json(Restoring, "How far the restore has come"), ...ERRORS };
-const STEP = { method: "post", description: "A step of `upwell restore`. It is safe to repeat.", ...OPERATOR } as const;
 
-const step = createRoute({
-  method: "post",
-  path: "/admin/export",
-  summary: "Read the next pages of a backup",
-  description: "A step of `upwell export`. The pages hold password hashes.",
-  ...OPERATOR,
-  request: { body: jsonBody(z.object({ from: Bookmark.nullish() })) },
-  responses: {
-    200: json(z.object({ pages: z.array(Page), next: Bookmark.nullable() }), "`next` is null at the end"),
-    ...ERRORS,
-  },
-});
+const STEP = {
+  description: "A step of `upwell restore`. It is safe to repeat.",
+  reply: json(200, Restoring, "How far the restore has come"),
+};
 
-const begin = createRoute({
-  ...STEP,
-  path: "/admin/restore/begin",
-  summary: "Claim an empty site for a backup",
-  request: { body: jsonBody(Plan) },
-  responses: PROGRESS,
-});
-
-const load = createRoute({
-  ...STEP,
-  path: "/admin/restore/pages",
-  summary: "Store the next pages of a backup",
-  request: { body: jsonBody(z.object({ backup: Backup, first: Whole, pages: z.array(Page).max(MAX_PAGES) })) },
-  responses: PROGRESS,
-});
-
-const open = createRoute({
-  ...STEP,
-  path: "/admin/restore/open",
-  summary: "Migrate and open what was stored",
-  request: { body: jsonBody(Plan) },
-  responses: PROGRESS,
-});
-
-const mark = createRoute({
-  ...STEP,
-  path: "/admin/restore/mark",
-  summary: "Note which copies a restore has yet to make",
-  request: { body: jsonBody(z.object({ backup: Backup, left: z.array(Part).max(5000) })) },
-  responses: PROGRESS,
-});
-
-const end = createRoute({
-  ...STEP,
-  path: "/admin/restore/end",
-  summary: "Mark a restore as finished",
-  request: { body: jsonBody(z.object({ backup: Backup })) },
-  responses: DONE,
-});
-
-export const backupRoutes = router()
-  .openapi(step, async (c) => c.json(await exportStep(c.req.valid("json").from ?? null), 200))
-  .openapi(begin, async (c) => c.json(await beginRestore(c.req.valid("json")), 200))
-  .openapi(load, async (c) => {
-    const { backup, first, pages } = c.req.valid("json");
-    return c.json(await loadPages(backup, first, pages), 200);
-  })
-  .openapi(open, async (c) => c.json(await openRestored(c.req.valid("json")), 200))
-  .openapi(mark, async (c) => c.json(await markRestore(c.req.valid("json").backup, c.req.valid("json").left), 200))
-  .openapi(end, async (c) => {
-    await endRestore(c.req.valid("json").backup);
-    return c.body(null, 204);
-  });
+export const backupRoutes = new Router("Operator", "operator")
+  .on(
+    "POST /admin/export",
+    {
+      summary: "Read the next pages of a backup",
+      description: "A step of `upwell export`. The pages hold password hashes.",
+      body: z.object({ from: Bookmark.nullish() }),
+      reply: json(200, z.object({ pages: z.array(Page), next: Bookmark.nullable() }), "`next` is null at the end"),
+    },
+    ({ body }) => exportStep(body.from ?? null),
+  )
+  .on("POST /admin/restore/begin", { ...STEP, summary: "Claim an empty site for a backup", body: Plan }, ({ body }) =>
+    beginRestore(body),
+  )
+  .on(
+    "POST /admin/restore/pages",
+    {
+      ...STEP,
+      summary: "Store the next pages of a backup",
+      body: z.object({ backup: Backup, first: z.int().min(0), pages: z.array(Page).max(MAX_PAGES) }),
+    },
+    ({ body }) => loadPages(body.backup, body.first, body.pages),
+  )
+  .on("POST /admin/restore/open", { ...STEP, summary: "Migrate and open what was stored", body: Plan }, ({ body }) =>
+    openRestored(body),
+  )
+  .on(
+    "POST /admin/restore/mark",
+    {
+      ...STEP,
+      summary: "Note which copies a restore has yet to make",
+      body: z.object({ backup: Backup, left: z.array(Part).max(5000) }),
+    },
+    ({ body }) => markRestore(body.backup, body.left),
+  )
+  .on(
+    "POST /admin/restore/end",
+    { ...STEP, summary: "Mark a restore as finished", body: z.object({ backup: Backup }), reply: DONE },
+    ({ body }) => endRestore(body.backup),
+  );

@@ -1,11 +1,11 @@
-import { createRoute, z } from "@hono/zod-openapi";
+import { z } from "@hono/zod-openapi";
 import { ALL, nameKey } from "../../../domain/community.ts";
 import type { Writing } from "../../../domain/content.ts";
 import { IMPORT_LIMITS } from "../../../domain/text.ts";
 import { findImported } from "../../../services/import/resolve.ts";
 import { importThreads, type IncomingThread } from "../../../services/import/threads.ts";
-import { ERRORS, json, jsonBody, OPERATOR, router } from "../../contract.ts";
 import { bounded, SubredditName, webUrl } from "../../inputs.ts";
+import { json, Router } from "../../router.ts";
 import { PastTime } from "./times.ts";
 
 const MAX_ITEMS = 1000;
@@ -70,28 +70,7 @@ const Imported = z.object({
   comments: z.record(z.string(), z.string()),
 });
 
-const route = createRoute({
-  method: "post",
-  path: "/admin/import",
-  summary: "Import posts and comments",
-  description:
-    "Idempotent by `source_id`: send a thread again to add comments. Missing subreddits are created. " +
-    "`ups` and `downs` are a baseline that counts in full.",
-  ...OPERATOR,
-  request: { body: jsonBody(z.object({ threads: Threads })) },
-  responses: { 200: json(z.object({ threads: z.array(Imported) }), "The id of everything that was sent"), ...ERRORS },
-});
-
 const Found = z.object({ source_id: z.string(), post_id: z.string(), subreddit_id: z.string() });
-
-const find = createRoute({
-  method: "post",
-  path: "/admin/import/find",
-  summary: "Find imported posts by their source ids",
-  ...OPERATOR,
-  request: { body: jsonBody(z.object({ source_ids: z.array(SourceId).max(MAX_ITEMS) })) },
-  responses: { 200: json(z.object({ threads: z.array(Found) }), "Those that were imported"), ...ERRORS },
-});
 
 function archived(row: z.infer<typeof Archived>): { writing: Writing; baseline: { ups: number; downs: number } } {
   const state = row.state ?? "live";
@@ -132,6 +111,25 @@ function incoming(thread: z.infer<typeof Thread>): IncomingThread {
   };
 }
 
-export const importRoutes = router()
-  .openapi(route, async (c) => c.json({ threads: await importThreads(c.req.valid("json").threads.map(incoming)) }, 200))
-  .openapi(find, async (c) => c.json({ threads: await findImported(c.req.valid("json").source_ids) }, 200));
+export const importRoutes = new Router("Operator", "operator")
+  .on(
+    "POST /admin/import",
+    {
+      summary: "Import posts and comments",
+      description:
+        "Idempotent by `source_id`: send a thread again to add comments. Missing subreddits are created. " +
+        "`ups` and `downs` are a baseline that counts in full.",
+      body: z.object({ threads: Threads }),
+      reply: json(200, z.object({ threads: z.array(Imported) }), "The id of everything that was sent"),
+    },
+    async ({ body }) => ({ threads: await importThreads(body.threads.map(incoming)) }),
+  )
+  .on(
+    "POST /admin/import/find",
+    {
+      summary: "Find imported posts by their source ids",
+      body: z.object({ source_ids: z.array(SourceId).max(MAX_ITEMS) }),
+      reply: json(200, z.object({ threads: z.array(Found) }), "Those that were imported"),
+    },
+    async ({ body }) => ({ threads: await findImported(body.source_ids) }),
+  );

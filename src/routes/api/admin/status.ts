@@ -1,7 +1,7 @@
-import { createRoute, z } from "@hono/zod-openapi";
+import { z } from "@hono/zod-openapi";
 import { PART_KINDS, PART_STATES } from "../../../domain/verdict.ts";
 import { readStatus } from "../../../services/operations/status.ts";
-import { ERRORS, json, OPERATOR, router } from "../../contract.ts";
+import { json, Router } from "../../router.ts";
 
 const Failing = z
   .array(z.object({ subject: z.string(), tasks: z.int() }))
@@ -58,12 +58,11 @@ const Status = z
   })
   .openapi("Status");
 
-const status = createRoute({
-  method: "get",
-  path: "/admin/status",
-  summary: "See whether the site works, and what to do if it does not",
-  ...OPERATOR,
-  responses: { 200: json(Status, "A figure is null when the part that holds it does not answer"), ...ERRORS },
-});
-
-export const statusRoutes = router().openapi(status, async (c) => c.json(await readStatus(), 200));
+export const statusRoutes = new Router("Operator", "operator").on(
+  "GET /admin/status",
+  {
+    summary: "See whether the site works, and what to do if it does not",
+    reply: json(200, Status, "A figure is null when the part that holds it does not answer"),
+  },
+  () => readStatus(),
+);

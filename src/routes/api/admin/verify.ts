@@ -1,10 +1,9 @@
-import { createRoute, z } from "@hono/zod-openapi";
+import { z } from "@hono/zod-openapi";
 import { FINDING_KINDS } from "../../../domain/findings.ts";
 import { Part } from "../../../services/operations/parts.ts";
 import { readRebuild, startRebuild } from "../../../services/operations/rebuild.ts";
 import { checkPart } from "../../../services/operations/verify.ts";
-import { ACCEPTED, ERRORS, json, jsonBody, OPERATOR, router } from "../../contract.ts";
-import { IdParam } from "../../inputs.ts";
+import { ACCEPTED, json, Router } from "../../router.ts";
 
 const Finding = z.object({ kind: z.enum(FINDING_KINDS), subject: z.string(), held: z.string(), expected: z.string() });
 
@@ -24,43 +23,32 @@ const Rebuild = z.object({
   unreachable: z.int(),
 });
 
-const verify = createRoute({
-  method: "post",
-  path: "/admin/verify",
-  summary: "Compare one part of the site with its owners",
-  description:
-    'A step of `upwell verify`. Start with `{"of": "site"}`. One look cannot tell a fault from a write in flight.',
-  ...OPERATOR,
-  request: { body: jsonBody(z.object({ part: Part, repair: z.boolean().nullish(), again: z.boolean().nullish() })) },
-  responses: { 200: json(Checked, "What differs, and the parts that follow"), ...ERRORS },
-});
-
-const rebuild = createRoute({
-  method: "post",
-  path: "/admin/subreddits/{id}/rebuild",
-  summary: "Rebuild a subreddit's orderings from its posts",
-  description: "It serves meanwhile. `all` names the site-wide ranking.",
-  ...OPERATOR,
-  request: { params: IdParam },
-  responses: ACCEPTED,
-});
-
-const progress = createRoute({
-  method: "get",
-  path: "/admin/subreddits/{id}/rebuild",
-  summary: "See how far the latest rebuild has come",
-  ...OPERATOR,
-  request: { params: IdParam },
-  responses: { 200: json(Rebuild, "`finished_at` is null while it runs"), ...ERRORS },
-});
-
-export const verifyRoutes = router()
-  .openapi(verify, async (c) => {
-    const { part, repair, again } = c.req.valid("json");
-    return c.json(await checkPart(part, { repair: repair ?? false, again: again ?? false }), 200);
-  })
-  .openapi(rebuild, async (c) => {
-    await startRebuild(c.req.valid("param").id);
-    return c.json({}, 202);
-  })
-  .openapi(progress, async (c) => c.json(await readRebuild(c.req.valid("param").id), 200));
+export const verifyRoutes = new Router("Operator", "operator")
+  .on(
+    "POST /admin/verify",
+    {
+      summary: "Compare one part of the site with its owners",
+      description:
+        'A step of `upwell verify`. Start with `{"of": "site"}`. One look cannot tell a fault from a write in flight.',
+      body: z.object({ part: Part, repair: z.boolean().nullish(), again: z.boolean().nullish() }),
+      reply: json(200, Checked, "What differs, and the parts that follow"),
+    },
+    ({ body: { part, repair, again } }) => checkPart(part, { repair: repair ?? false, again: again ?? false }),
+  )
+  .on(
+    "POST /admin/subreddits/:id/rebuild",
+    {
+      summary: "Rebuild a subreddit's orderings from its posts",
+      description: "It serves meanwhile. `all` names the site-wide ranking.",
+      reply: ACCEPTED,
+    },
+    ({ params }) => startRebuild(params.id),
+  )
+  .on(
+    "GET /admin/subreddits/:id/rebuild",
+    {
+      summary: "See how far the latest rebuild has come",
+      reply: json(200, Rebuild, "`finished_at` is null while it runs"),
+    },
+    ({ params }) => readRebuild(params.id),
+  );
