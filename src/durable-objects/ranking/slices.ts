@@ -9,6 +9,8 @@ import type { RankingStore } from "./store.ts";
 
 /** Balanced's rounds draw on this many of a subreddit's hottest posts, which bounds the cost of counting to a round. */
 const ROUNDS_DEPTH = 100;
+/** In characters, and three times the usual card. A merge holds hundreds of slices, so one of longer cards ends early. */
+const CARD_ALLOWANCE = 2500;
 
 interface Ranked extends Position {
   stood?: PastState;
@@ -86,6 +88,7 @@ export function readSlice(store: RankingStore, query: SliceQuery, now: number): 
   // A first page shows the scores that its order came from. Later pages are read later, and show today's.
   const isFirstPage = tickOf(now) - query.tick <= 1;
   const entries: SliceEntry[] = [];
+  let room = query.count * CARD_ALLOWANCE;
   while (entries.length < query.count) {
     // Not `take`, which would close the iterator.
     const wanted = Array.from({ length: query.count - entries.length }, () => order.next().value ?? []).flat();
@@ -94,7 +97,11 @@ export function readSlice(store: RankingStore, query: SliceQuery, now: number): 
     for (const { stood, ...place } of wanted) {
       const row = cards.get(place.id);
       const shown = isFirstPage && !stood?.isNew ? stood?.shown : undefined;
-      if (row?.card) entries.push({ ...place, json: finishCard(row.card, shown ?? row.shown, row.numComments) });
+      if (!row?.card) continue;
+      const entry = { ...place, json: finishCard(row.card, shown ?? row.shown, row.numComments) };
+      room -= entry.json.length;
+      if (room < 0) return [...entries, { ...entry, isCut: true }];
+      entries.push(entry);
     }
   }
   return entries;

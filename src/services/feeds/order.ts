@@ -49,8 +49,8 @@ async function readRun(
   const { sort, window, part, tick, after, count } = query;
   const key = `slice ${subreddit} ${sort} ${window} ${part} ${tick} ${after?.key} ${after?.id} ${count}`;
   const entries = await readCached({ key, scope: ANY_FEED, load: () => loadSlice(subreddit, query) }, () => isFresh);
-  const last = entries[count - 1];
-  if (!last) return { entries, next: null };
+  const last = entries.at(-1);
+  if (!last || (entries.length < count && !last.isCut)) return { entries, next: null };
   const rest = { ...query, part: last.round ?? part, after: { key: last.key, id: last.id }, count: further };
   return { entries, next: () => readRun(subreddit, rest, further, isFresh) };
 }
