@@ -20,7 +20,8 @@ export interface SliceQuery {
   count: number;
 }
 
-export type SliceEntry = Position & { json: string; round?: number };
+/** `isCut` says that the slice ends early here. */
+export type SliceEntry = Position & { json: string; round?: number; isCut?: true };
 
 export type ArrivalKind = "post" | "comment";
 /** `at` is in microseconds, and rises with every arrival of a kind. */
