@@ -23,14 +23,15 @@ export async function peakRate(port: number, traffic: Traffic, workload: Workloa
   await load({ port, seconds: 1, next });
   const run = await load({ port, seconds, next });
   const settling = /vote|mixed/.test(workload) ? await until(traffic.isExact, 30_000, 250) : 0;
-  const refused = Object.values(run.refused).reduce((sum, count) => sum + count, 0);
-  return refused > run.count / 100 ? 0 : run.count / (run.seconds + Math.max(0, settling - FLUSH_ALLOWANCE) / 1000);
+  return run.refusals > run.count / 100
+    ? 0
+    : run.count / (run.seconds + Math.max(0, settling - FLUSH_ALLOWANCE) / 1000);
 }
 
 async function measure(site: Site, workloads: Workload[], seed: number, seconds: number): Promise<number[]> {
   try {
     const client = new Client(site);
-    const traffic = await trafficFor(client, await buildWorld(client, seed));
+    const traffic = await trafficFor(client, await buildWorld(client, seed), workloads);
     const rates: number[] = [];
     for (const workload of workloads) rates.push(await peakRate(site.port, traffic, workload, seconds));
     return rates;

@@ -3,7 +3,7 @@ import type { Listing, PostView } from "../src/domain/content.ts";
 import { DAY } from "../src/domain/time.ts";
 import { startServer } from "../test/support/server.ts";
 import { Client, until } from "./client.ts";
-import { peakRate } from "./compare.ts";
+import { type CompareOptions, peakRate } from "./compare.ts";
 import { ago } from "./content.ts";
 import { load } from "./load.ts";
 import { printTable, whole } from "./report.ts";
@@ -11,7 +11,7 @@ import { trafficFor, type Workload } from "./workloads.ts";
 import { buildWorld } from "./world.ts";
 
 /** Returns a probe that votes once a second, and gives the longest that one of its votes took to reach the public feed. */
-async function freshnessProbe(client: Client): Promise<(seconds: number) => Promise<number>> {
+export async function freshnessProbe(client: Client): Promise<(seconds: number) => Promise<number>> {
   const [founder] = await client.accounts("prober", 1);
   await client.api("POST", "/subreddits", founder, { name: "probe" });
   const subscriptions = [{ subreddit_id: "probe", since: ago(30 * DAY) }];
@@ -33,33 +33,40 @@ async function freshnessProbe(client: Client): Promise<(seconds: number) => Prom
   };
 }
 
-/** Finds each workload's peak, then sends half of that on a fixed schedule. */
-export async function latency(
-  workloads: Workload[],
-  { seconds, seeds: [seed = 1] }: { seconds: number; seeds: number[] },
-): Promise<void> {
+async function measure(workloads: Workload[], seed: number, seconds: number): Promise<string[][]> {
   const site = await startServer();
   try {
     const client = new Client(site);
-    const traffic = await trafficFor(client, await buildWorld(client, seed));
+    const traffic = await trafficFor(client, await buildWorld(client, seed), workloads);
     const probe = await freshnessProbe(client);
     const rows: string[][] = [];
     for (const workload of workloads) {
       const rate = (await peakRate(site.port, traffic, workload, seconds)) / 2;
+      if (rate === 0)
+        throw new Error(`${workload} has no peak: its requests were refused, or its tallies stayed wrong`);
       const [run, lag] = await Promise.all([
         load({ port: site.port, seconds, next: traffic.requests[workload], rate }),
         probe(seconds),
       ]);
       rows.push([
         workload,
+        `${seed}`,
         whole(run.count / run.seconds),
+        whole(run.refusals),
         run.p50.toFixed(1),
         run.p99.toFixed(0),
         (lag / 1000).toFixed(1),
       ]);
     }
-    printTable(["Workload", "A second", "p50, ms", "p99, ms", "Slowest vote to the feed, s"], rows);
+    return rows;
   } finally {
     await site.stop();
   }
+}
+
+/** Finds each workload's peak, then sends half of that on a fixed schedule. */
+export async function latency(workloads: Workload[], { seconds, seeds }: CompareOptions): Promise<void> {
+  const rows: string[][] = [];
+  for (const seed of seeds) rows.push(...(await measure(workloads, seed, seconds)));
+  printTable(["Workload", "Seed", "A second", "Refused", "p50, ms", "p99, ms", "Slowest vote to the feed, s"], rows);
 }

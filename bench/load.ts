@@ -19,12 +19,16 @@ export interface LoadOptions {
   next: () => LoadRequest;
   /** Requests a second, on a fixed schedule. Latency then counts from when each was due. Without it, as fast as replies come. */
   rate?: number;
+  /** The most requests in flight at once. */
+  connections?: number;
 }
 
 export interface LoadResult {
   count: number;
   seconds: number;
+  /** By status. */
   refused: Record<number, number>;
+  refusals: number;
   p50: number;
   p99: number;
   bytesEach: number;
@@ -88,8 +92,9 @@ class Connection {
   }
 }
 
-export async function load({ port, seconds, next, rate }: LoadOptions): Promise<LoadResult> {
-  const connections = Array.from({ length: CONNECTIONS }, () => new Connection(port));
+export async function load(options: LoadOptions): Promise<LoadResult> {
+  const { port, seconds, next, rate } = options;
+  const connections = Array.from({ length: options.connections ?? CONNECTIONS }, () => new Connection(port));
   const latencies: number[] = [];
   const refused: Record<number, number> = {};
   const start = performance.now();
@@ -117,6 +122,7 @@ export async function load({ port, seconds, next, rate }: LoadOptions): Promise<
     count,
     seconds: (performance.now() - start) / 1000,
     refused,
+    refusals: Object.values(refused).reduce((sum, each) => sum + each, 0),
     p50: at(0.5),
     p99: at(0.99),
     bytesEach: bytes / count,

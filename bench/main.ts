@@ -1,7 +1,9 @@
-import { Argument, Command } from "commander";
+import { Argument, Command, Option } from "commander";
 import { backup } from "./backup.ts";
 import { compare } from "./compare.ts";
-import { cost } from "./cost.ts";
+import { cold } from "./edge/cold.ts";
+import { cost, RUNS } from "./edge/cost.ts";
+import { fresh } from "./edge/fresh.ts";
 import { importSpeed } from "./import.ts";
 import { latency } from "./latency.ts";
 import { pages } from "./pages.ts";
@@ -13,12 +15,14 @@ const program = new Command("npm run bench --").description(
   "Measures Upwell on this machine. All load goes to loopback.",
 );
 
+const numbers = (list: string): number[] => list.split(",").map(Number);
+
 function timed(name: string, description: string): Command {
   return program
     .command(name, { isDefault: name === "compare" })
     .description(description)
     .option("--seconds <number>", "the length of each run", Number, 10)
-    .option("--seeds <list>", "one world is built per seed", (list) => list.split(",").map(Number), [1]);
+    .option("--seeds <list>", "one world is built per seed", numbers, [1]);
 }
 
 const workloads = (): Argument =>
@@ -30,7 +34,24 @@ timed("compare", "throughput beside the PostgreSQL and Redis baseline")
   .action(compare);
 timed("latency", "latency and freshness at half of peak load").addArgument(workloads()).action(latency);
 timed("pages", "the web client's page of 200 comments").action(pages);
-timed("cost", "rows, calls and messages per request, priced").action(cost);
+
+const SCENARIOS = { cold, cost, fresh };
+const scenarios = Object.keys(SCENARIOS);
+type EdgeOptions = Parameters<typeof cost>[0] & Parameters<typeof fresh>[0];
+
+program
+  .command("edge")
+  .description("round trips, cost and freshness, with many isolates that are far from the objects")
+  .addArgument(new Argument("[scenarios...]").choices(scenarios).default(scenarios, "all"))
+  .option("--seed <number>", "of the site's data and traffic", Number, 1)
+  .option("--seconds <number>", "cost, fresh: the length of each run of votes", Number, 20)
+  .option("--isolates <number>", "cost, fresh: how many share the requests", Number, 8)
+  .option("--users <list>", "cost: the daily users of each site to measure", numbers, [1000, 1_000_000])
+  .addOption(new Option("--only <requests...>", "cost: prices just these, and no month").choices(RUNS))
+  .option("--rate <number>", "fresh: votes a second", Number, 250)
+  .action(async (chosen: (keyof typeof SCENARIOS)[], options: EdgeOptions) => {
+    for (const name of chosen) await SCENARIOS[name](options);
+  });
 program
   .command("sizes")
   .description("every kind of request, warm and cold, on a site and on one with ten times the data")

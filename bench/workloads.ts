@@ -10,9 +10,11 @@ export const WORKLOADS = [
   "vote-comments",
   "feed-anonymous",
   "feed-signed-in",
+  "feed-no-votes",
   "front-page",
   "thread-1k",
   "thread-1k-signed-in",
+  "thread-1k-no-votes",
   "comment-write",
   "thread-40k-live",
   "mixed",
@@ -44,7 +46,11 @@ const sample = (ids: string[]): string[] =>
 export async function trafficFor(
   client: Client,
   { random, subreddits, users, posts, threads, huge }: World,
+  workloads: Workload[],
 ): Promise<Traffic> {
+  // Signed in, but they never vote, so a page cache can serve them the shared page unchanged.
+  const hasLurkers = workloads.some((workload) => workload.endsWith("no-votes"));
+  const lurkers = await client.accounts("lurker", hasLurkers ? users.length : 0);
   const comments = threads.flatMap((thread) => thread.comments);
   const [subreddit, post, thread, comment] = [
     popular(random, subreddits),
@@ -94,9 +100,11 @@ export async function trafficFor(
     "vote-comments": () => vote(comment(), "comment"),
     "feed-anonymous": () => anonymous(feed()),
     "feed-signed-in": () => as(pick(random, users), feed()),
+    "feed-no-votes": () => as(pick(random, lurkers), feed()),
     "front-page": () => as(pick(random, users, READERS), "/front?sort=hot&limit=25"),
     "thread-1k": () => anonymous(tree(thread().post)),
     "thread-1k-signed-in": () => as(pick(random, users), tree(thread().post)),
+    "thread-1k-no-votes": () => as(pick(random, lurkers), tree(thread().post)),
     "comment-write": () => reply(inTurn(), thread().post),
     "thread-40k-live": () => (random() < 0.005 ? reply(pick(random, users), huge.post) : anonymous(tree(huge.post))),
     mixed: () => {
