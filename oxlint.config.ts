@@ -13,11 +13,25 @@ const IMPURE = {
   message: "domain/ holds pure rules, with no I/O.",
 };
 
-function importsPointDown(layer: string): OxlintOverride {
+const OBJECTS = ["account-shard", "post", "ranking"];
+
+/** `own` is the object whose files are being linted, if any. */
+function objectsAreOpaque(own?: string): { group: string[]; message: string } {
+  const others = OBJECTS.filter((name) => name !== own);
+  return {
+    group: others.flatMap((name) => [`**/${name}/**`, `!**/${name}/client.ts`, `!**/${name}/messages.ts`]),
+    message: "Reach an object only through its client.ts and messages.ts.",
+  };
+}
+
+function restrictImports(layer: string, object?: string): OxlintOverride {
   const above = ["worker\\.ts", ...LAYERS.slice(0, LAYERS.indexOf(layer)).map((name) => `${name}/`)];
   const upward = { regex: `^(\\.\\./)+(${above.join("|")})`, message: `Imports point down: ${LAYERS.join(", ")}.` };
-  const patterns = [upward, NOT_THE_WORKER, ...(layer === "domain" ? [IMPURE] : [])];
-  return { files: [`src/${layer}/**`], rules: { "no-restricted-imports": ["error", { patterns }] } };
+  const patterns = [upward, NOT_THE_WORKER, objectsAreOpaque(object), ...(layer === "domain" ? [IMPURE] : [])];
+  return {
+    files: [`src/${layer}/${object ? `${object}/` : ""}**`],
+    rules: { "no-restricted-imports": ["error", { patterns }] },
+  };
 }
 
 export default defineConfig({
@@ -31,7 +45,7 @@ export default defineConfig({
     "typescript/no-floating-promises": ["error", { checkThenables: true }],
     "typescript/no-misused-promises": "error",
     "typescript/no-explicit-any": "error",
-    "import/no-cycle": "error",
+    "import/no-cycle": ["error", { ignoreTypes: false }],
     "vitest/expect-expect": ["error", { assertFunctionNames: ["expect*", "**.expect*", "assert*", "fc.assert"] }],
     "vitest/valid-expect": ["error", { maxArgs: 2 }],
     "oxc/no-barrel-file": "error",
@@ -39,7 +53,8 @@ export default defineConfig({
     eqeqeq: ["error", "always", { null: "ignore" }],
   },
   overrides: [
-    ...LAYERS.map(importsPointDown),
+    ...LAYERS.map((layer) => restrictImports(layer)),
+    ...OBJECTS.map((object) => restrictImports("durable-objects", object)),
     {
       files: ["src/domain/**"],
       rules: {
