@@ -133,7 +133,7 @@ export class Outbox<Event extends Typed> {
       const period = Math.min(Math.max(10 * took, SHORTEST_PERIOD), ROUND_BUDGET - took);
       this.#restUntil = this.#nextDue() < startedAt ? 0 : startedAt + period;
     } catch (error) {
-      logFailure("round_failed", error);
+      logFailure("relay_failed", error);
       this.#restUntil = Date.now() + retryDelay(Infinity);
     }
     this.#isRunning = false;
