@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { Listing, PostView } from "../src/domain/content.ts";
 import { DAY } from "../src/domain/time.ts";
+import type { Listing, PostView } from "../src/domain/views/items.ts";
 import { startServer } from "../test/support/server.ts";
 import { Client, until } from "./client.ts";
 import { type CompareOptions, peakRate } from "./compare.ts";

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import type { CommentView, Listing, Tree } from "../src/domain/content.ts";
 import { DAY } from "../src/domain/time.ts";
+import type { CommentView, Listing, Tree } from "../src/domain/views/items.ts";
 import { mapBounded } from "../src/platform/concurrency.ts";
 import type { Account, Client, StoredThread } from "./client.ts";
 import { ago, makePost, makeThread } from "./content.ts";

@@ -1,5 +1,5 @@
-import type { CommentView, PostView } from "../../src/domain/content.ts";
 import { DAY, SECOND } from "../../src/domain/time.ts";
+import type { CommentView, PostView } from "../../src/domain/views/items.ts";
 import { mapBounded } from "../../src/platform/concurrency.ts";
 import { type Account, address, type Client } from "../client.ts";
 import { ago, makeThread } from "../content.ts";

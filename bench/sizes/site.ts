@@ -1,5 +1,5 @@
-import type { Listing } from "../../src/domain/content.ts";
 import { DAY } from "../../src/domain/time.ts";
+import type { Listing } from "../../src/domain/views/items.ts";
 import { chunks, mapBounded } from "../../src/platform/concurrency.ts";
 import type { Account, Client, StoredThread } from "../client.ts";
 import { ago, makePost, makeThread, type Thread } from "../content.ts";

@@ -1,4 +1,4 @@
-import type { CommentView } from "../../src/domain/content.ts";
+import type { CommentView } from "../../src/domain/views/items.ts";
 import type { Client } from "../client.ts";
 import type { SizedSite } from "./site.ts";
 

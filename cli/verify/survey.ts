@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Finding, Part, StepResult, VerifyOptions } from "../../src/domain/repair.ts";
+import type { SiteStatus } from "../../src/domain/views/status.ts";
 import { counted } from "../../src/pages/words.ts";
-import type { SiteStatus } from "../../src/services/operations/status.ts";
 import type { Operator } from "../operator.ts";
 import { type Pace } from "../pace.ts";
 import type { Progress } from "../progress.ts";

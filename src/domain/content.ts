@@ -1,6 +1,6 @@
 import { formatRef } from "./ids.ts";
 import { firstCodePoints, slugOf, TEXT_LIMITS } from "./text.ts";
-import type { VoteValue } from "./vote.ts";
+import type { CommentView, PostView } from "./views/items.ts";
 
 /** The largest response body, as encoded. A page that would pass it ends early, with a cursor. */
 export const MAX_REPLY_BYTES = 4_000_000;
@@ -34,55 +34,9 @@ export interface CommentContent extends Writing {
   depth: number;
 }
 
-interface WritingView {
-  author: { id: string | null; username: string } | null;
-  body: string | null;
-  created_at: string;
-  edited_at: string | null;
-  state: ItemState;
-  locked: boolean;
-}
-
-interface PostFace extends WritingView {
-  post_id: string;
-  subreddit_id: string;
-  author_id: string | null;
-  title: string | null;
-  kind: "text" | "link";
-  url: string | null;
-  permalink: string;
-}
-
-export interface PostView extends PostFace {
-  score: number;
-  num_comments: number;
-  your_vote: VoteValue;
-}
-
-export interface CardView extends PostView {
-  body_truncated: boolean;
-}
-
-export interface CommentView extends WritingView {
-  comment_id: string;
-  post_id: string;
-  parent_id: string | null;
-  score: number;
-  depth: number;
-  your_vote: VoteValue;
-  replies: CommentView[];
-  more_replies_token: string | null;
-}
-
-export interface Listing {
-  posts: CardView[];
-  next_cursor: string | null;
-}
-
-export interface Tree {
-  comments: CommentView[];
-  next_cursor: string | null;
-}
+/** A post's view, less what changes with each vote or comment. */
+type PostFace = Omit<PostView, "score" | "num_comments" | "your_vote">;
+type WritingView = Pick<PostView, "author" | "body" | "created_at" | "edited_at" | "state" | "locked">;
 
 export const isoTime = (time: number): string => new Date(time).toISOString();
 

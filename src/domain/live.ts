@@ -1,5 +1,5 @@
-import type { CommentView, PostView } from "./content.ts";
 import { encodedSize } from "./sizes.ts";
+import type { CommentView, PostView } from "./views/items.ts";
 
 /** Past these, a reader is refused a socket and polls instead. */
 export const SOCKETS_PER_POST = 500;

@@ -1,3 +1,4 @@
+import { z } from "zod";
 import type { Backlog } from "./backlog.ts";
 import { SECOND } from "./time.ts";
 
@@ -78,17 +79,14 @@ export interface PartReport {
 export const PART_STATES = ["down", "full", "behind", "unknown", "ok"] as const;
 export type PartState = (typeof PART_STATES)[number];
 
-export interface Problem extends Symptom {
-  /** The names of the parts that have it. */
-  parts: string[];
-}
-
-export interface SiteVerdict {
-  state: "ok" | "degraded" | "down";
-  summary: string;
-  /** Worst first. */
-  problems: Problem[];
-}
+export const SiteVerdict = z.object({
+  state: z.enum(["ok", "degraded", "down"]),
+  summary: z.string().describe("A sentence or two for a moderator"),
+  problems: z
+    .array(z.object({ effect: z.string(), action: z.string(), parts: z.array(z.string()) }))
+    .describe("What users notice, what to do, and the parts' names. Worst first"),
+});
+export type SiteVerdict = z.infer<typeof SiteVerdict>;
 
 const behindRule = (kind: PartKind): NonNullable<Rules["behind"]> => (RULES[kind] as Rules).behind ?? DELAYED;
 

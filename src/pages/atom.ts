@@ -1,5 +1,5 @@
 import { generateAtomFeed } from "feedsmith";
-import type { CardView } from "../domain/content.ts";
+import type { CardView } from "../domain/views/items.ts";
 import { previewText, titleOf } from "./parts/posts.tsx";
 import { threadPath } from "./paths.ts";
 

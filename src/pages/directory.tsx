@@ -1,6 +1,6 @@
 import { nameKey } from "../domain/community.ts";
 import { previewOf } from "../domain/content.ts";
-import type { SubredditSummary } from "../services/subreddits/read.ts";
+import type { SubredditSummary } from "../domain/views/subreddits.ts";
 import type { Page } from "./page.ts";
 import { Avatar, Banner, Empty, More, Tabs } from "./parts/basics.tsx";
 import { JoinButton } from "./parts/community.tsx";

@@ -1,10 +1,10 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
-import type { Listing } from "../domain/content.ts";
 import { plainText } from "../domain/markdown.ts";
 import { FEED_SORTS, type Window, WINDOWS } from "../domain/ranking.ts";
+import type { Listing } from "../domain/views/items.ts";
+import type { SubredditSummary, SubredditView } from "../domain/views/subreddits.ts";
 import { type FeedRequest, FRONT_SORTS, hasWindows } from "../services/feeds/pages.ts";
 import type { Viewed } from "../services/shared-page.ts";
-import type { SubredditSummary, SubredditView } from "../services/subreddits/read.ts";
 import { SHARED_SLOT } from "./layout.tsx";
 import type { Page } from "./page.ts";
 import { Banner, Empty, More, Tabs } from "./parts/basics.tsx";

@@ -1,4 +1,4 @@
-import type { CommentView } from "../domain/content.ts";
+import type { CommentView } from "../domain/views/items.ts";
 
 /** Parameters that are empty are left out. */
 export function withQuery(path: string, query: Record<string, string | null | undefined>): string {

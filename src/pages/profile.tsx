@@ -1,8 +1,7 @@
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
-import type { Listing } from "../domain/content.ts";
-import type { CommentHistory } from "../services/accounts/histories.ts";
-import type { UserView } from "../services/accounts/profiles.ts";
+import type { UserView } from "../domain/views/accounts.ts";
+import type { CommentHistory, Listing } from "../domain/views/items.ts";
 import type { Page } from "./page.ts";
 import { Ago, Banner, CommunityLink, Empty, Figures, More, Prose, Tabs } from "./parts/basics.tsx";
 import { AuthorTools, Dates, Votes } from "./parts/controls.tsx";

@@ -1,6 +1,6 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import type { PartState } from "../domain/verdict.ts";
-import type { SiteStatus } from "../services/operations/status.ts";
+import type { SiteStatus } from "../domain/views/status.ts";
 import { Form, Password, shortFormPage } from "./forms/fields.tsx";
 import type { Draft, Page } from "./page.ts";
 import { Action, Banner, Figures } from "./parts/basics.tsx";

@@ -1,10 +1,11 @@
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
-import { type CommentView, MAX_REPLY_BYTES, type PostView, previewOf } from "../domain/content.ts";
+import { MAX_REPLY_BYTES, previewOf } from "../domain/content.ts";
 import { COMMENT_SORTS, type CommentSort } from "../domain/ranking.ts";
 import { htmlLimit } from "../domain/sizes.ts";
+import type { CommentView, PostView } from "../domain/views/items.ts";
+import type { SubredditView } from "../domain/views/subreddits.ts";
 import type { Discussion } from "../services/items/discussion.ts";
-import type { SubredditView } from "../services/subreddits/read.ts";
 import { ReplyForm } from "./forms/writing.tsx";
 import { SHARED_SLOT } from "./layout.tsx";
 import { BLANK, type Member, type Page } from "./page.ts";

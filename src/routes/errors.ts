@@ -1,16 +1,15 @@
 import type { Context } from "hono";
 import { HTTPException } from "hono/http-exception";
-import type { z } from "zod";
+import { z } from "zod";
 import { ERROR_STATUS, type ErrorCode, Refusal, refuse, type Refused } from "../domain/errors.ts";
 import { causeOf, log } from "../platform/log.ts";
 import { PRIVATE_JSON } from "./replies.ts";
 import { requestIdOf } from "./request-log.ts";
 
-export interface ErrorBody {
-  code: ErrorCode;
-  message: string;
-  field?: string;
-}
+export const ErrorBody = z
+  .object({ code: z.enum(Object.keys(ERROR_STATUS) as [ErrorCode]), message: z.string(), field: z.string().optional() })
+  .meta({ id: "ErrorDetail" });
+export type ErrorBody = z.infer<typeof ErrorBody>;
 
 export function invalidInput({ issues: [issue] }: z.ZodError): Refusal {
   const field = issue?.path.join(".");

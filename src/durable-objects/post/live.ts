@@ -1,4 +1,3 @@
-import type { CommentView, PostView } from "../../domain/content.ts";
 import { formatRef } from "../../domain/ids.ts";
 import {
   COMMENTS_PER_FRAME,
@@ -8,6 +7,7 @@ import {
   SOCKETS_PER_POST,
 } from "../../domain/live.ts";
 import { SECOND } from "../../domain/time.ts";
+import type { CommentView, PostView } from "../../domain/views/items.ts";
 import { logFailure } from "../../platform/log.ts";
 import type { Watcher } from "./comments/table.ts";
 import type { PostStore } from "./store.ts";

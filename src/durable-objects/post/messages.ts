@@ -2,7 +2,7 @@ import type { Rows } from "../../db/rows.ts";
 import type { Backlog } from "../../domain/backlog.ts";
 import type { Page, TableCursor } from "../../domain/backup.ts";
 import type { Change } from "../../domain/changes.ts";
-import type { CommentView, PostContent, PostView, Writing } from "../../domain/content.ts";
+import type { PostContent, Writing } from "../../domain/content.ts";
 import type { Refused } from "../../domain/errors.ts";
 import type { Case } from "../../domain/integrity/cases.ts";
 import type { Decision, Order } from "../../domain/integrity/orders.ts";
@@ -13,6 +13,7 @@ import type { DeliveryResult, PostMessage, PostSnapshot, Statuses } from "../../
 import type { CommentSort } from "../../domain/ranking.ts";
 import type { Audit, AuditCursor, VerifyOptions } from "../../domain/repair.ts";
 import type { ReplyRange } from "../../domain/reply-ranges.ts";
+import type { CommentView, PostView } from "../../domain/views/items.ts";
 import type { Vote } from "../../domain/vote.ts";
 import type { ThreadCursor } from "../../platform/thread-cursors.ts";
 import type { dumpPage } from "../shared/dump.ts";

@@ -1,6 +1,6 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
-import type { CommentView, PostView } from "../../domain/content.ts";
-import type { SubredditView } from "../../services/subreddits/read.ts";
+import type { CommentView, PostView } from "../../domain/views/items.ts";
+import type { SubredditView } from "../../domain/views/subreddits.ts";
 import type { Draft, Page } from "../page.ts";
 import { Author, Prose } from "../parts/basics.tsx";
 import { About } from "../parts/community.tsx";

@@ -1,7 +1,7 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
 import { previewOf } from "../../domain/content.ts";
 import type { CaseState } from "../../domain/integrity/cases.ts";
-import type { CaseDetail, CasePage, CaseView } from "../../services/integrity/cases.ts";
+import type { CaseDetail, CasePage, CaseView } from "../../domain/views/cases.ts";
 import type { Item } from "../../services/items/read-many.ts";
 import type { Page } from "../page.ts";
 import { Action, Ago, Empty, Figures, More, Tabs } from "../parts/basics.tsx";

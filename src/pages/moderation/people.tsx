@@ -1,7 +1,7 @@
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
 import type { SubredditSettings } from "../../domain/community.ts";
-import type { Bans } from "../../services/subreddits/moderators.ts";
+import type { Bans } from "../../domain/views/subreddits.ts";
 import { Field, Form } from "../forms/fields.tsx";
 import type { Draft, Page } from "../page.ts";
 import { Action, Ago, Avatar, Empty, More, UserLink } from "../parts/basics.tsx";

@@ -1,8 +1,8 @@
 import { raw } from "hono/html";
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
-import type { PostView } from "../../domain/content.ts";
 import { renderMarkdown } from "../../domain/markdown.ts";
+import type { PostView } from "../../domain/views/items.ts";
 import { ago, capitalised } from "../words.ts";
 
 const TINTS = 8;

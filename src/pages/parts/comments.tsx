@@ -1,9 +1,9 @@
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
-import type { CommentView, Tree } from "../../domain/content.ts";
 import { type Actor, authorize, type ItemStatus } from "../../domain/permissions.ts";
 import type { CommentSort } from "../../domain/ranking.ts";
 import { LEVELS_PER_PAGE } from "../../domain/tree.ts";
+import type { CommentView, Tree } from "../../domain/views/items.ts";
 import type { Member } from "../page.ts";
 import { commentPath, threadPath, withQuery } from "../paths.ts";
 import type { PlaceControls } from "../shared-html.ts";

@@ -1,5 +1,5 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
-import type { SubredditSummary, SubredditView } from "../../services/subreddits/read.ts";
+import type { SubredditSummary, SubredditView } from "../../domain/views/subreddits.ts";
 import type { Member } from "../page.ts";
 import { moderationPath } from "../paths.ts";
 import { counted } from "../words.ts";

@@ -1,5 +1,5 @@
 import type { JSX } from "hono/jsx/jsx-runtime";
-import type { PostView } from "../../domain/content.ts";
+import type { PostView } from "../../domain/views/items.ts";
 import type { VoteValue } from "../../domain/vote.ts";
 import { Action, Ago } from "./basics.tsx";
 

@@ -1,7 +1,7 @@
 import type { Child } from "hono/jsx";
 import type { JSX } from "hono/jsx/jsx-runtime";
-import type { CardView, PostView } from "../../domain/content.ts";
 import { plainText } from "../../domain/markdown.ts";
+import type { CardView, PostView } from "../../domain/views/items.ts";
 import type { VoteValue } from "../../domain/vote.ts";
 import { counted } from "../words.ts";
 import { Author, CommunityLink, Prose } from "./basics.tsx";

@@ -1,22 +1,18 @@
 import { z } from "@hono/zod-openapi";
+import { NewAccount, Token, UserView } from "../../domain/views/accounts.ts";
+import { Subscriptions } from "../../domain/views/subreddits.ts";
 import { signUp } from "../../services/accounts/create.ts";
 import { deleteAccount, listSubscriptions, readMe } from "../../services/accounts/profiles.ts";
 import { changePassword, logIn, logOut } from "../../services/accounts/sessions.ts";
 import { answerOf } from "../caller.ts";
 import { AnyPassword, NewPassword, PageQuery } from "../inputs.ts";
-import { NewAccount, NextCursor, SubredditSummary, Token, User } from "../outputs.ts";
 import { DONE, json, Router } from "../router.ts";
 import { NewUsername } from "../sign-up.ts";
 
 const Challenge = z.string().nullish().describe('From Turnstile, with the action "signup", if the site asks for one');
 
-const Subscriptions = z.object({
-  subscriptions: z.array(SubredditSummary.extend({ since: z.iso.datetime() })),
-  next_cursor: NextCursor,
-});
-
 const Credentials = z.object({ username: z.string().max(64), password: AnyPassword });
-const ME = json(200, User, "Your account");
+const ME = json(200, UserView, "Your account");
 
 export const accountRoutes = new Router("Accounts", "account")
   .on(

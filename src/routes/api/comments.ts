@@ -1,5 +1,6 @@
 import { z } from "@hono/zod-openapi";
 import { COMMENT_SORTS } from "../../domain/ranking.ts";
+import { CommentView, Tree } from "../../domain/views/items.ts";
 import { deleteItem, editItem } from "../../services/items/change.ts";
 import { createComment } from "../../services/items/create.ts";
 import { readComment } from "../../services/items/read.ts";
@@ -7,7 +8,6 @@ import { refOf } from "../../services/items/refs.ts";
 import { readTree } from "../../services/items/threads.ts";
 import { TREE_SIZES } from "../../services/paging.ts";
 import { CommentBody, Cursor, Id, idempotencyOf, limitOf, IdempotencyHeader } from "../inputs.ts";
-import { Comment, Tree } from "../outputs.ts";
 import { DONE, json, Router } from "../router.ts";
 
 const TreeQuery = z.object({
@@ -15,7 +15,7 @@ const TreeQuery = z.object({
   limit: limitOf(TREE_SIZES),
   cursor: Cursor,
 });
-const reply = json(200, Comment, "The comment, without its replies");
+const reply = json(200, CommentView, "The comment, without its replies");
 
 export const commentRoutes = new Router("Comments", "account")
   .on(
@@ -24,7 +24,7 @@ export const commentRoutes = new Router("Comments", "account")
       summary: "Comment on a post, or reply to a comment",
       headers: IdempotencyHeader,
       body: z.object({ post_id: Id, parent_id: Id.nullish(), body: CommentBody }),
-      reply: json(201, Comment, "The comment"),
+      reply: json(201, CommentView, "The comment"),
     },
     ({ caller, headers, body: { post_id, parent_id, body } }) =>
       createComment(caller, { postId: post_id, parentId: parent_id ?? null, body }, idempotencyOf(headers)),

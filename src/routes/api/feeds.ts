@@ -1,8 +1,8 @@
 import { z } from "@hono/zod-openapi";
+import { Listing } from "../../domain/views/items.ts";
 import { FRONT_SORTS } from "../../services/feeds/pages.ts";
 import { readFeed, readFront } from "../../services/feeds/read.ts";
 import { FeedQuery } from "../inputs.ts";
-import { Listing } from "../outputs.ts";
 import { json, Router } from "../router.ts";
 
 const reply = json(200, Listing, "A page of posts");

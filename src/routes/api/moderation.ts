@@ -1,16 +1,11 @@
-import { z } from "@hono/zod-openapi";
 import type { ModeratorAction } from "../../domain/changes.ts";
+import { Bans } from "../../domain/views/subreddits.ts";
 import { setApproved } from "../../services/integrity/decide.ts";
 import { moderateItem } from "../../services/items/change.ts";
 import { refOf } from "../../services/items/refs.ts";
 import { appointModerator, dismissModerator, listBans, setBanned } from "../../services/subreddits/moderators.ts";
 import { PageQuery } from "../inputs.ts";
-import { NextCursor } from "../outputs.ts";
 import { DONE, type Input, json, Router } from "../router.ts";
-
-const Ban = z.object({ account_id: z.string(), username: z.string(), since: z.iso.datetime() });
-
-const Bans = z.object({ bans: z.array(Ban), next_cursor: NextCursor });
 
 type OnItem = (input: Input<"/:id">) => Promise<void>;
 

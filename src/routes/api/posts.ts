@@ -1,10 +1,10 @@
 import { z } from "@hono/zod-openapi";
+import { PostView } from "../../domain/views/items.ts";
 import { deleteItem, editItem } from "../../services/items/change.ts";
 import { createPost } from "../../services/items/create.ts";
 import { readPost } from "../../services/items/read.ts";
 import { refOf } from "../../services/items/refs.ts";
 import { Id, idempotencyOf, Link, IdempotencyHeader, PostBody, Title } from "../inputs.ts";
-import { Post } from "../outputs.ts";
 import { DONE, json, Router } from "../router.ts";
 
 /** The other kind's field is refused unless it is empty, since it would be lost. */
@@ -19,12 +19,12 @@ const NewPost = z.discriminatedUnion("kind", [
   z.object({ subreddit_id: Id, title: Title, kind: z.literal("link"), url: Link, body: unused("link") }),
 ]);
 
-const reply = json(200, Post, "The post");
+const reply = json(200, PostView, "The post");
 
 export const postRoutes = new Router("Posts", "account")
   .on(
     "POST /posts",
-    { summary: "Submit a post", headers: IdempotencyHeader, body: NewPost, reply: json(201, Post, "The post") },
+    { summary: "Submit a post", headers: IdempotencyHeader, body: NewPost, reply: json(201, PostView, "The post") },
     ({ caller, headers, body: { subreddit_id: subreddit, title, kind, body, url } }) => {
       const post = { subreddit, title, kind, content: (kind === "text" ? body : url) ?? "" };
       return createPost(caller, post, idempotencyOf(headers));

@@ -1,10 +1,10 @@
 import { z } from "@hono/zod-openapi";
+import { Directory, Packs, Posting, SubredditView } from "../../domain/views/subreddits.ts";
 import { createSubreddit } from "../../services/subreddits/create.ts";
 import { listSubreddits, readSubreddit } from "../../services/subreddits/read.ts";
 import { updateSubreddit } from "../../services/subreddits/settings.ts";
 import { setSubscribed } from "../../services/accounts/profiles.ts";
 import { Description, PageQuery, Rules, SubredditName } from "../inputs.ts";
-import { NextCursor, Packs, Posting, Subreddit, SubredditSummary } from "../outputs.ts";
 import { ACCEPTED, json, Router } from "../router.ts";
 
 const Changes = z.object({
@@ -14,8 +14,7 @@ const Changes = z.object({
   packs: Packs.nullish(),
 });
 
-const Subreddits = z.object({ subreddits: z.array(SubredditSummary), next_cursor: NextCursor });
-const reply = json(200, Subreddit, "The subreddit");
+const reply = json(200, SubredditView, "The subreddit");
 
 export const subredditRoutes = new Router("Subreddits", "account")
   .on(
@@ -24,7 +23,7 @@ export const subredditRoutes = new Router("Subreddits", "account")
       summary: "Create a subreddit",
       description: "You become its first member and moderator.",
       body: z.object({ name: SubredditName, description: Description.nullish() }),
-      reply: json(201, Subreddit, "The subreddit"),
+      reply: json(201, SubredditView, "The subreddit"),
     },
     ({ caller, body }) => createSubreddit(caller, body.name, body.description ?? ""),
   )
@@ -34,7 +33,7 @@ export const subredditRoutes = new Router("Subreddits", "account")
       summary: "List subreddits, largest first",
       access: "anyone",
       query: PageQuery,
-      reply: json(200, Subreddits, "A page of subreddits"),
+      reply: json(200, Directory, "A page of subreddits"),
     },
     ({ caller, query }) => listSubreddits(caller, query),
   )

@@ -1,16 +1,12 @@
-import { z } from "@hono/zod-openapi";
+import { UserView } from "../../domain/views/accounts.ts";
+import { CommentHistory, Listing } from "../../domain/views/items.ts";
 import { readCommentHistory, readPostHistory } from "../../services/accounts/histories.ts";
 import { readUser } from "../../services/accounts/profiles.ts";
 import { PageQuery } from "../inputs.ts";
-import { Comment, Listing, NextCursor, User } from "../outputs.ts";
 import { json, Router } from "../router.ts";
 
-const ItsPost = z.object({ subreddit_id: z.string(), post_title: z.string().nullable(), post_permalink: z.string() });
-
-const Comments = z.object({ comments: z.array(Comment.and(ItsPost)), next_cursor: NextCursor });
-
 export const userRoutes = new Router("Users", "anyone")
-  .on("GET /users/:name", { summary: "Read a profile", reply: json(200, User, "The user") }, ({ caller, params }) =>
+  .on("GET /users/:name", { summary: "Read a profile", reply: json(200, UserView, "The user") }, ({ caller, params }) =>
     readUser(caller, params.name),
   )
   .on(
@@ -23,7 +19,7 @@ export const userRoutes = new Router("Users", "anyone")
     {
       summary: "List a user's comments, newest first",
       query: PageQuery,
-      reply: json(200, Comments, "A page of comments"),
+      reply: json(200, CommentHistory, "A page of comments"),
     },
     ({ caller, params, query }) => readCommentHistory(caller, params.name, query),
   );

@@ -1,18 +1,18 @@
 import { z } from "@hono/zod-openapi";
 import { ERROR_STATUS, isRefused } from "../../domain/errors.ts";
+import { Direction } from "../../domain/views/fields.ts";
 import { refOf } from "../../services/items/refs.ts";
 import { castVote, castVotes } from "../../services/votes/cast.ts";
-import { errorBody } from "../errors.ts";
+import { ErrorBody, errorBody } from "../errors.ts";
 import { Id } from "../inputs.ts";
-import { ErrorDetail, VoteValue } from "../outputs.ts";
 import { json, Router } from "../router.ts";
 
-const Vote = z.object({ item_id: Id, item_type: z.enum(["post", "comment"]), value: VoteValue }).openapi("Vote");
-const Cast = z.object({ item_id: z.string(), your_vote: VoteValue });
+const Vote = z.object({ item_id: Id, item_type: z.enum(["post", "comment"]), value: Direction }).openapi("Vote");
+const Cast = z.object({ item_id: z.string(), your_vote: Direction });
 
 const Outcome = z.union([
   Cast.extend({ status: z.int() }),
-  z.object({ item_id: z.string(), status: z.int(), error: ErrorDetail, retry_after: z.int().optional() }),
+  z.object({ item_id: z.string(), status: z.int(), error: ErrorBody, retry_after: z.int().optional() }),
 ]);
 
 export const voteRoutes = new Router("Votes", "account")

@@ -1,8 +1,8 @@
 import { type Context, Hono } from "hono";
 import { z } from "zod";
-import type { CommentView, PostView } from "../../domain/content.ts";
 import { formatRef, THE_POST } from "../../domain/ids.ts";
 import { SECOND } from "../../domain/time.ts";
+import type { CommentView, PostView } from "../../domain/views/items.ts";
 import type { VoteValue } from "../../domain/vote.ts";
 import { digest } from "../../platform/hashes.ts";
 import { deleteItem, editItem } from "../../services/items/change.ts";

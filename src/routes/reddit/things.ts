@@ -1,10 +1,10 @@
 // Our objects in Reddit's shapes. Every field is always sent: PRAW downloads an object again for one that is absent.
 import { nameKey } from "../../domain/community.ts";
-import type { CommentView, PostView } from "../../domain/content.ts";
 import { renderMarkdown } from "../../domain/markdown.ts";
-import type { UserView } from "../../services/accounts/profiles.ts";
+import type { UserView } from "../../domain/views/accounts.ts";
+import type { CommentView, PostView } from "../../domain/views/items.ts";
+import type { SubredditSummary } from "../../domain/views/subreddits.ts";
 import type { Item } from "../../services/items/read-many.ts";
-import type { SubredditSummary } from "../../services/subreddits/read.ts";
 
 export interface Thing {
   kind: string;

@@ -1,5 +1,6 @@
 import { z } from "@hono/zod-openapi";
 import { COMMENT_SORTS } from "../../domain/ranking.ts";
+import { FlatThread, Listing } from "../../domain/views/items.ts";
 import { readFeed } from "../../services/feeds/read.ts";
 import { createComment, createPost } from "../../services/items/create.ts";
 import { refOf } from "../../services/items/refs.ts";
@@ -18,7 +19,6 @@ import {
   PostBody,
   Title,
 } from "../inputs.ts";
-import { CommentAlone, Listing, NextCursor } from "../outputs.ts";
 import { json, Router } from "../router.ts";
 
 const VALUES = { up: 1, down: -1, none: 0 } as const;
@@ -27,8 +27,6 @@ const NewPost = z.discriminatedUnion("content_type", [
   z.object({ title: Title, content_type: z.literal("text"), content: PostBody.nullish() }),
   z.object({ title: Title, content_type: z.literal("link"), content: Link }),
 ]);
-
-const FlatComment = CommentAlone.extend({ parent_comment_id: z.string().nullable() });
 
 const FlatQuery = z.object({
   sort: z.enum(COMMENT_SORTS).optional().describe("top by default"),
@@ -93,7 +91,7 @@ export const shortRoutes = new Router("Short routes", "account")
       summary: "List a post's comments, flat, in tree order",
       access: "anyone",
       query: FlatQuery,
-      reply: json(200, z.object({ comments: z.array(FlatComment), next_cursor: NextCursor }), "A page of comments"),
+      reply: json(200, FlatThread, "A page of comments"),
     },
     ({ caller, params, query: { after: cursor, sort = cursor ? undefined : "top", limit } }) =>
       readFlatThread(caller, refOf(params.id, "post").post, { sort, limit, cursor }),

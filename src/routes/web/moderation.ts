@@ -2,6 +2,7 @@ import { Hono } from "hono";
 import { z } from "zod";
 import { MODERATOR_ACTIONS } from "../../domain/changes.ts";
 import { seniorityOf } from "../../domain/permissions.ts";
+import { Packs, Posting } from "../../domain/views/subreddits.ts";
 import { bansPage, moderatorsPage } from "../../pages/moderation/people.tsx";
 import { communitySettingsPage, RULE_SLOTS } from "../../pages/moderation/settings.tsx";
 import { moderationPath } from "../../pages/paths.ts";
@@ -11,7 +12,6 @@ import { refOf } from "../../services/items/refs.ts";
 import { appointModerator, dismissModerator, listBans, setBanned } from "../../services/subreddits/moderators.ts";
 import { fingerprintOf, SETTINGS, updateSubreddit } from "../../services/subreddits/settings.ts";
 import { Description, PageQuery, Rules } from "../inputs.ts";
-import { Packs, Posting } from "../outputs.ts";
 import { BOTH, button, form, valid, type Visit } from "./handlers.ts";
 
 const Settings = z.object({ description: Description, posting: Posting, packs: Packs, rules: Rules });

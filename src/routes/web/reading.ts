@@ -1,10 +1,11 @@
 import { Hono } from "hono";
 import { z } from "zod";
 import { ALL, nameKey } from "../../domain/community.ts";
-import { type CommentView, isoTime } from "../../domain/content.ts";
+import { isoTime } from "../../domain/content.ts";
 import { formatRef, type ItemRef, kindOf, parseId, parseRef, THE_POST } from "../../domain/ids.ts";
 import { COMMENT_SORTS } from "../../domain/ranking.ts";
 import { htmlLimit } from "../../domain/sizes.ts";
+import type { CommentView } from "../../domain/views/items.ts";
 import { directoryPage } from "../../pages/directory.tsx";
 import { communityPage, siteFeedPage } from "../../pages/feed.tsx";
 import { htmlOf } from "../../pages/layout.tsx";

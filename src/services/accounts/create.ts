@@ -4,6 +4,7 @@ import { nameKey } from "../../domain/community.ts";
 import { unwrap, asRefused, isRefused, noSuchSubreddit, Refusal, unavailable } from "../../domain/errors.ts";
 import { shardOf } from "../../domain/ids.ts";
 import { MINUTE } from "../../domain/time.ts";
+import type { NewAccount } from "../../domain/views/accounts.ts";
 import { shardObject, SHARDS_AT_ONCE } from "../../durable-objects/account-shard/client.ts";
 import type { AccountRequest, CreatedAccount } from "../../durable-objects/account-shard/messages.ts";
 import { noteAccount, siteState } from "../../durable-objects/shared/communities.ts";
@@ -13,12 +14,6 @@ import { type Answer, requireAnswer } from "../integrity/challenges.ts";
 import { refuseWhileRestoring } from "../operations/restore.ts";
 import { chooseShard, throttleAddress } from "./placement.ts";
 import { hashPassword } from "./sessions.ts";
-
-export interface NewAccount {
-  account_id: string;
-  username: string;
-  token: string;
-}
 
 async function requireFree(names: string[]): Promise<void> {
   const seen = new Set<string>();

@@ -1,6 +1,7 @@
 import { accountNamed, type NamedAccount, noSuchUser } from "../../db/accounts.ts";
-import { type CardView, type CommentView, type Listing, previewOf } from "../../domain/content.ts";
+import { previewOf } from "../../domain/content.ts";
 import type { ItemRef } from "../../domain/ids.ts";
+import type { CardView, CommentHistory, CommentView, Listing } from "../../domain/views/items.ts";
 import { shardOfAccount } from "../../durable-objects/account-shard/client.ts";
 import { cursorFormat } from "../../platform/cursors.ts";
 import type { Caller } from "../caller.ts";
@@ -8,14 +9,9 @@ import { isListed, MAX_SKIPPED, readPageOfItems, type Selection } from "../items
 import { limitingMisses } from "../lookups.ts";
 import type { PageRequest } from "../paging.ts";
 
+type PastComment = CommentHistory["comments"][number];
+
 const format = cursorFormat("before");
-
-type PastComment = CommentView & { subreddit_id: string; post_title: string | null; post_permalink: string };
-
-export interface CommentHistory {
-  comments: PastComment[];
-  next_cursor: string | null;
-}
 
 /** What an account wrote before the id `below`, newest first. */
 export async function writtenBy(

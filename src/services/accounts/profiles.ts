@@ -3,6 +3,8 @@ import { markBeingDeleted, moderatedBy, removeModerator } from "../../db/moderat
 import { nameKey } from "../../domain/community.ts";
 import { isoTime } from "../../domain/content.ts";
 import { unwrap } from "../../domain/errors.ts";
+import type { UserView } from "../../domain/views/accounts.ts";
+import type { SubredditSummary, Subscriptions } from "../../domain/views/subreddits.ts";
 import type { Profile } from "../../durable-objects/account-shard/messages.ts";
 import { OPERATOR } from "../../domain/permissions.ts";
 import { shardOfAccount, shardOfToken } from "../../durable-objects/account-shard/client.ts";
@@ -14,22 +16,7 @@ import { authenticateWrite, type Caller, tokenOf, viewerOf } from "../caller.ts"
 import { runJobNow } from "../jobs.ts";
 import { limitingMisses } from "../lookups.ts";
 import { pageOf, type PageRequest } from "../paging.ts";
-import { type SubredditSummary, summaryOf } from "../subreddits/read.ts";
-
-export interface UserView {
-  id: string;
-  name: string;
-  username: string;
-  karma: number;
-  post_karma: number;
-  comment_karma: number;
-  created_at: string;
-}
-
-export interface Subscriptions {
-  subscriptions: (SubredditSummary & { since: string })[];
-  next_cursor: string | null;
-}
+import { summaryOf } from "../subreddits/read.ts";
 
 function userView({ id, username, karma, postKarma, commentKarma, createdAt }: Profile): UserView {
   return {

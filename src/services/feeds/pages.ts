@@ -1,8 +1,9 @@
 import { ALL } from "../../domain/community.ts";
-import { type Listing, MAX_REPLY_BYTES } from "../../domain/content.ts";
+import { MAX_REPLY_BYTES } from "../../domain/content.ts";
 import { FEED_SORTS, type Window, WINDOWS } from "../../domain/ranking.ts";
 import { tickOf } from "../../domain/time.ts";
 import { ANY_FEED, feedScope } from "../../domain/scopes.ts";
+import type { Listing } from "../../domain/views/items.ts";
 import { badCursor, cursorFormat } from "../../platform/cursors.ts";
 import { pageOf, type PageRequest } from "../paging.ts";
 import type { Query, Wrote } from "../read-cache.ts";

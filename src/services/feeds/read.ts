@@ -1,5 +1,5 @@
 import { ALL, nameKey } from "../../domain/community.ts";
-import type { Listing } from "../../domain/content.ts";
+import type { Listing } from "../../domain/views/items.ts";
 import type { Viewer } from "../../durable-objects/account-shard/messages.ts";
 import { ANY_FEED } from "../../domain/scopes.ts";
 import { peekCached, putCached } from "../../platform/cache.ts";

@@ -2,15 +2,10 @@ import { findImports } from "../../db/imports.ts";
 import { unwrap, noSuchItem } from "../../domain/errors.ts";
 import { type ItemRef, parseId, parseRef, THE_POST } from "../../domain/ids.ts";
 import { IMPORT_LIMITS } from "../../domain/text.ts";
+import type { FoundImport } from "../../domain/views/operator.ts";
 import { postObject } from "../../durable-objects/post/client.ts";
 import type { Caller } from "../caller.ts";
 import { limitingMisses } from "../lookups.ts";
-
-export interface FoundImport {
-  source_id: string;
-  post_id: string;
-  subreddit_id: string;
-}
 
 export async function findImported(sourceIds: string[]): Promise<FoundImport[]> {
   return [...(await findImports(sourceIds)).values()].map(({ sourceId, postId, subreddit }) => ({

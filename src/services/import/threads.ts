@@ -5,6 +5,7 @@ import { type SubredditSettings, nameKey } from "../../domain/community.ts";
 import type { PostContent } from "../../domain/content.ts";
 import { unwrap, asRefused, isRefused, Refusal } from "../../domain/errors.ts";
 import { formatRef } from "../../domain/ids.ts";
+import type { ImportedThread } from "../../domain/views/operator.ts";
 import type { ArchivedThread } from "../../durable-objects/post/messages.ts";
 import { postObject, POSTS_AT_ONCE } from "../../durable-objects/post/client.ts";
 import { rankingObject, RANKINGS_AT_ONCE } from "../../durable-objects/ranking/client.ts";
@@ -15,14 +16,6 @@ import { refuseWhileRestoring } from "../operations/restore.ts";
 export interface IncomingThread extends Omit<ArchivedThread, "content"> {
   sourceId: string;
   content: Omit<PostContent, "id">;
-}
-
-export interface ImportedThread {
-  source_id: string;
-  post_id: string;
-  created: boolean;
-  new_comments: number;
-  comments: Record<string, string>;
 }
 
 /** Gives each ranking its settings. One that had to ask D1 for it would spend two of this request's 1,000 queries. */

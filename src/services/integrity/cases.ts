@@ -3,12 +3,11 @@ import { type CaseFilter, findCases } from "../../db/cases.ts";
 import { isoTime } from "../../domain/content.ts";
 import { unwrap, noSuchItem } from "../../domain/errors.ts";
 import { formatRef, type ItemRef, kindOf, parseRef } from "../../domain/ids.ts";
-import type { CaseState, Evidence } from "../../domain/integrity/cases.ts";
-import type { Decision } from "../../domain/integrity/orders.ts";
+import type { CaseState } from "../../domain/integrity/cases.ts";
 import { reasonsFor } from "../../domain/integrity/reasons.ts";
-import type { Standing } from "../../domain/integrity/standing.ts";
 import { type Actor, maySeeVoters } from "../../domain/permissions.ts";
-import type { Vote, VoteValue } from "../../domain/vote.ts";
+import type { CaseDetail, CasePage, CaseView, VoterView } from "../../domain/views/cases.ts";
+import type { Vote } from "../../domain/vote.ts";
 import type { CaseFile } from "../../durable-objects/post/messages.ts";
 import { postObject, POSTS_AT_ONCE } from "../../durable-objects/post/client.ts";
 import { mapBounded } from "../../platform/concurrency.ts";
@@ -16,48 +15,6 @@ import { cursorFormat } from "../../platform/cursors.ts";
 import { requireItemModerator, requireModerator } from "../access.ts";
 import { type Caller, authenticateWrite } from "../caller.ts";
 import { pageOf, type PageRequest } from "../paging.ts";
-
-/** Anyone can found a subreddit, so nothing in a view names a voter or a network. */
-export interface CaseView {
-  case_id: string;
-  item_id: string;
-  item_type: "post" | "comment";
-  post_id: string;
-  subreddit_id: string;
-  kind: Evidence["kind"];
-  state: CaseState;
-  votes: number;
-  /** Its votes count as one together. An open case that does not discount only reports. */
-  discounts: boolean;
-  /** The item is approved, which lifts its open cases. */
-  approved: boolean;
-  reasons: string[];
-  opened_at: string;
-}
-
-export interface VoterView {
-  account_id: string;
-  username: string | null;
-  value: VoteValue;
-  cast_at: string;
-  standing: Standing;
-  network: string | null;
-  asn: number | null;
-  device: string | null;
-}
-
-export interface CaseDetail extends CaseView {
-  series: { at: string; recorded: number; effective: number }[];
-  /** Newest first. `by` is a moderator's name, or null for the operator. */
-  decisions: { action: Decision["action"]; by: string | null; at: string }[];
-  /** For the operator alone. */
-  voters?: VoterView[];
-}
-
-export interface CasePage {
-  cases: CaseView[];
-  next_cursor: string | null;
-}
 
 const VOTERS_SHOWN = 5000;
 const VOTES_PER_TOKEN = 1000;

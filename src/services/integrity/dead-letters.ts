@@ -2,15 +2,9 @@ import { deadJobs, resendDeadJob } from "../../db/outbox.ts";
 import { isoTime } from "../../domain/content.ts";
 import { unwrap, noSuchItem } from "../../domain/errors.ts";
 import { formatRef } from "../../domain/ids.ts";
-import type { Check } from "../../domain/integrity/checks.ts";
+import type { DeadLetter } from "../../domain/views/operator.ts";
 import { openName, sealName } from "../../platform/cursors.ts";
 import { pageOf, type PageRequest } from "../paging.ts";
-
-export interface DeadLetter {
-  dead_letter_id: string;
-  died_at: string;
-  checks: { kind: Check["kind"]; item_id: string }[];
-}
 
 export async function listDeadLetters({
   limit,

@@ -3,11 +3,12 @@ import { noSuchItem, unwrap } from "../../domain/errors.ts";
 import { type ItemRef, kindOf } from "../../domain/ids.ts";
 import type { CaseState } from "../../domain/integrity/cases.ts";
 import type { Verdict } from "../../domain/integrity/orders.ts";
+import type { CaseView } from "../../domain/views/cases.ts";
 import { shardOfAccount } from "../../durable-objects/account-shard/client.ts";
 import { postObject } from "../../durable-objects/post/client.ts";
 import type { ItemTally } from "../../durable-objects/post/messages.ts";
 import type { Caller } from "../caller.ts";
-import { caseRefOf, type CaseView, caseView, authorizeRecount } from "./cases.ts";
+import { caseRefOf, caseView, authorizeRecount } from "./cases.ts";
 
 // Each of these counts the item's log again. Its rank, score and karma have followed by the time it returns, or else
 // the post's alarm sends them.

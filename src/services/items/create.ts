@@ -1,14 +1,8 @@
-import {
-  type CommentContent,
-  type CommentView,
-  commentView,
-  type PostContent,
-  type PostView,
-  postView,
-} from "../../domain/content.ts";
+import { type CommentContent, commentView, type PostContent, postView } from "../../domain/content.ts";
 import { unwrap, asRefused, isRefused, Refusal, type Refused, unavailable } from "../../domain/errors.ts";
 import { type ItemRef, parseRef, THE_POST } from "../../domain/ids.ts";
 import { DAY } from "../../domain/time.ts";
+import type { CommentView, PostView } from "../../domain/views/items.ts";
 import { sendSubmission } from "../../durable-objects/account-shard/client.ts";
 import type { Draft, Submitted } from "../../durable-objects/account-shard/messages.ts";
 import { digest } from "../../platform/hashes.ts";

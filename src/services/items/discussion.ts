@@ -1,6 +1,7 @@
-import type { CommentView, PostView, Tree } from "../../domain/content.ts";
 import { unwrap, noSuchItem } from "../../domain/errors.ts";
 import { formatRef, type ItemRef, THE_POST } from "../../domain/ids.ts";
+import type { CommentView, PostView, Tree } from "../../domain/views/items.ts";
+import type { SubredditView } from "../../domain/views/subreddits.ts";
 import { postObject } from "../../durable-objects/post/client.ts";
 import type { ItemViews } from "../../durable-objects/post/messages.ts";
 import { openThreadCursor, sealThreadCursor } from "../../platform/thread-cursors.ts";
@@ -10,7 +11,7 @@ import { type Caller, viewerOf } from "../caller.ts";
 import { limitingMisses } from "../lookups.ts";
 import { readCached, Reader } from "../read-cache.ts";
 import type { Viewed } from "../shared-page.ts";
-import { readSubreddit, type SubredditView } from "../subreddits/read.ts";
+import { readSubreddit } from "../subreddits/read.ts";
 import { personaliser } from "../votes/own-votes.ts";
 import { readComment, readPost } from "./read.ts";
 import { readTree, type ThreadRequest } from "./threads.ts";

@@ -1,6 +1,7 @@
-import { type CommentView, MAX_REPLY_BYTES, type PostView } from "../../domain/content.ts";
+import { MAX_REPLY_BYTES } from "../../domain/content.ts";
 import { formatRef, type ItemRef, THE_POST } from "../../domain/ids.ts";
 import { actorIn, maySeeRemoved } from "../../domain/permissions.ts";
+import type { CommentView, PostView } from "../../domain/views/items.ts";
 import { postObject, POSTS_AT_ONCE } from "../../durable-objects/post/client.ts";
 import { mapBounded } from "../../platform/concurrency.ts";
 import { type Caller, viewerOf } from "../caller.ts";

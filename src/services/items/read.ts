@@ -1,8 +1,8 @@
-import type { CommentView, PostView } from "../../domain/content.ts";
 import { unwrap, noSuchItem } from "../../domain/errors.ts";
 import { formatRef, type ItemRef, kindOf, THE_POST } from "../../domain/ids.ts";
 import { maySeeRemoved } from "../../domain/permissions.ts";
 import { threadScope } from "../../domain/scopes.ts";
+import type { CommentView, PostView } from "../../domain/views/items.ts";
 import { postObject } from "../../durable-objects/post/client.ts";
 import { readerIn } from "../access.ts";
 import { type Caller, isOperator } from "../caller.ts";

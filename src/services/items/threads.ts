@@ -1,7 +1,7 @@
-import type { CommentView, Tree } from "../../domain/content.ts";
 import { noSuchItem, Refusal, unwrap } from "../../domain/errors.ts";
 import type { CommentSort } from "../../domain/ranking.ts";
 import { threadScope } from "../../domain/scopes.ts";
+import type { CommentView, FlatThread, Tree } from "../../domain/views/items.ts";
 import { openSocket, postObject } from "../../durable-objects/post/client.ts";
 import type { ThreadQuery } from "../../durable-objects/post/messages.ts";
 import { openThreadCursor } from "../../platform/thread-cursors.ts";
@@ -13,11 +13,6 @@ import { viewPage } from "../votes/own-votes.ts";
 
 export interface ThreadRequest extends PageRequest {
   sort?: CommentSort | undefined;
-}
-
-export interface FlatThread {
-  comments: (Omit<CommentView, "replies" | "more_replies_token"> & { parent_comment_id: string | null })[];
-  next_cursor: string | null;
 }
 
 interface VersionedPage {

@@ -7,14 +7,8 @@ import { listWatched, type WatchedObject } from "../../db/watched.ts";
 import type { Backlog } from "../../domain/backlog.ts";
 import type { Row } from "../../domain/backup.ts";
 import { ALL, nameKey } from "../../domain/community.ts";
-import {
-  type PartKind,
-  type PartReport,
-  type PartState,
-  stateOf,
-  type SiteVerdict,
-  verdictOn,
-} from "../../domain/verdict.ts";
+import { type PartKind, type PartReport, stateOf, verdictOn } from "../../domain/verdict.ts";
+import type { PartStatus, SiteStatus } from "../../domain/views/status.ts";
 import { shardObject, SHARDS_AT_ONCE } from "../../durable-objects/account-shard/client.ts";
 import { postObject } from "../../durable-objects/post/client.ts";
 import { rankingObject } from "../../durable-objects/ranking/client.ts";
@@ -32,36 +26,7 @@ const [NO_SUBREDDIT, NO_POST] = ["-", "0"];
 const WATCHED = 20;
 
 type Named = Pick<WatchedObject, "kind" | "name">;
-
-interface Figures {
-  pending: number | null;
-  lag_ms: number | null;
-  failing: Backlog["failing"];
-  storage_bytes: number | null;
-}
-
-/** The figures are null when the shard does not answer. */
-interface ShardStatus {
-  shard: number;
-  reachable: boolean;
-  outbox_depth: number | null;
-  flush_lag_ms: number | null;
-  storage_bytes: number | null;
-  failing: Backlog["failing"];
-}
-
-export interface SiteStatus {
-  verdict: SiteVerdict;
-  parts: ({ kind: PartKind; name: string; state: PartState } & Figures)[];
-  outbox_depth: number | null;
-  flush_lag_ms: number | null;
-  copies_due: number | null;
-  checks_due: number | null;
-  dead_letters: number | null;
-  database_reachable: boolean;
-  shards: ShardStatus[];
-  usage: typeof usage;
-}
+type Figures = Omit<PartStatus, "kind" | "name" | "state">;
 
 /** Undefined if the call fails or hangs. */
 const attempt = <Answer>(call: () => Answer | Promise<Answer>): Promise<Answer | undefined> =>

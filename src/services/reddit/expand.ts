@@ -1,6 +1,6 @@
-import type { PostView } from "../../domain/content.ts";
 import { unwrap, noSuchItem } from "../../domain/errors.ts";
 import { threadScope } from "../../domain/scopes.ts";
+import type { PostView } from "../../domain/views/items.ts";
 import { postObject } from "../../durable-objects/post/client.ts";
 import type { ExpandQuery, Expansion } from "../../durable-objects/post/messages.ts";
 import { digest } from "../../platform/hashes.ts";

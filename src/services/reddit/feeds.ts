@@ -1,11 +1,11 @@
 import type { Anchor } from "../../domain/anchors.ts";
 import { ALL } from "../../domain/community.ts";
-import type { CardView, Listing, PostView } from "../../domain/content.ts";
 import { unwrap, noSuchItem } from "../../domain/errors.ts";
 import { type ItemRef, THE_POST, timeOf } from "../../domain/ids.ts";
 import { type FeedSort, inOrder, rising, type Window } from "../../domain/ranking.ts";
 import { SECOND, tickOf } from "../../domain/time.ts";
 import { ANY_FEED } from "../../domain/scopes.ts";
+import type { CardView, Listing, PostView } from "../../domain/views/items.ts";
 import { rankingObject } from "../../durable-objects/ranking/client.ts";
 import { peekCached, putCached } from "../../platform/cache.ts";
 import type { Caller } from "../caller.ts";

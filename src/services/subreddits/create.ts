@@ -2,11 +2,12 @@ import { findSubreddits, insertSubreddit } from "../../db/subreddits.ts";
 import { ALL, MAX_SUBSCRIPTIONS, nameKey } from "../../domain/community.ts";
 import { unwrap, Refusal } from "../../domain/errors.ts";
 import { authorize } from "../../domain/permissions.ts";
+import type { SubredditView } from "../../domain/views/subreddits.ts";
 import { TOO_MANY_SUBSCRIPTIONS } from "../../durable-objects/account-shard/messages.ts";
 import { freshCommunity } from "../../durable-objects/shared/communities.ts";
 import { type Caller, authenticateWrite, viewerOf } from "../caller.ts";
 import { runJobNow } from "../jobs.ts";
-import { type SubredditView, subredditView } from "./read.ts";
+import { subredditView } from "./read.ts";
 
 /** Returns false if the name is taken. */
 export async function foundSubreddit(name: string, description: string, founder: number | null): Promise<boolean> {

@@ -5,6 +5,7 @@ import { nameKey } from "../../domain/community.ts";
 import { isoTime } from "../../domain/content.ts";
 import { Refusal, unwrap } from "../../domain/errors.ts";
 import { authorize, seniorityOf } from "../../domain/permissions.ts";
+import type { Bans } from "../../domain/views/subreddits.ts";
 import { shardOfAccount } from "../../durable-objects/account-shard/client.ts";
 import { settingsScope } from "../../domain/scopes.ts";
 import { cursorFormat } from "../../platform/cursors.ts";
@@ -53,11 +54,6 @@ export function dismissModerator(caller: Caller, name: string, username: string)
     unwrap(authorize(actor, "dismiss", { community: settings, account }));
     return removeModerator(actor, name, account.id);
   });
-}
-
-export interface Bans {
-  bans: { account_id: string; username: string; since: string }[];
-  next_cursor: string | null;
 }
 
 export function setBanned(caller: Caller, name: string, username: string, banned: boolean): Promise<void> {

@@ -1,9 +1,10 @@
 import { subredditsBySize } from "../../db/subreddits.ts";
-import { type Community, nameKey, type Rule } from "../../domain/community.ts";
+import { type Community, nameKey } from "../../domain/community.ts";
 import { isoTime } from "../../domain/content.ts";
 import { unwrap, asRefused, isRefused } from "../../domain/errors.ts";
 import { SECOND } from "../../domain/time.ts";
 import { settingsScope } from "../../domain/scopes.ts";
+import type { SubredditSummary, SubredditView } from "../../domain/views/subreddits.ts";
 import { RANKINGS_AT_ONCE } from "../../durable-objects/ranking/client.ts";
 import { communityOf, communityQuery } from "../../durable-objects/shared/communities.ts";
 import { mapBounded, withTimeout } from "../../platform/concurrency.ts";
@@ -12,21 +13,6 @@ import { type Caller, viewerOf } from "../caller.ts";
 import { chargeLookups, limitingMisses } from "../lookups.ts";
 import { pageOf, type PageRequest } from "../paging.ts";
 import { readCached, Reader } from "../read-cache.ts";
-
-export interface SubredditSummary {
-  subreddit_id: string;
-  name: string;
-  description: string;
-  subscribers: number;
-  created_at: string;
-}
-
-export interface SubredditView extends SubredditSummary, Pick<Community, "posting" | "packs"> {
-  rules: Rule[];
-  /** Usernames, longest-serving first. */
-  moderators: string[];
-  subscribed: boolean;
-}
 
 type Summarised = Pick<Community, "name" | "description" | "subscribers" | "createdAt">;
 

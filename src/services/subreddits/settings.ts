@@ -1,10 +1,11 @@
 import { saveSettings } from "../../db/moderation.ts";
 import type { SettingsChanges } from "../../db/subreddits.ts";
 import { Refusal } from "../../domain/errors.ts";
+import type { SubredditView } from "../../domain/views/subreddits.ts";
 import { digest } from "../../platform/hashes.ts";
 import type { Caller } from "../caller.ts";
 import { moderateSubreddit } from "./moderators.ts";
-import { readSubreddit, type SubredditView } from "./read.ts";
+import { readSubreddit } from "./read.ts";
 
 const LABELS = {
   description: "the description",

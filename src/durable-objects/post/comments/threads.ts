@@ -1,7 +1,8 @@
-import { type CommentView, commentView, MAX_REPLY_BYTES, postView, type Tree } from "../../../domain/content.ts";
+import { commentView, MAX_REPLY_BYTES, postView } from "../../../domain/content.ts";
 import { THE_POST } from "../../../domain/ids.ts";
 import { encodedSize, renderedSize } from "../../../domain/sizes.ts";
 import { BEST_FIRST, type Branch, DEPTH_FIRST, inPageOrder, type Source, walk } from "../../../domain/tree.ts";
+import type { CommentView, Tree } from "../../../domain/views/items.ts";
 import type { StoredComment } from "./table.ts";
 import type { ItemViews, ThreadPage } from "../messages.ts";
 import { SiblingOrder } from "./sibling-order.ts";

@@ -1,10 +1,10 @@
 import { z } from "@hono/zod-openapi";
 import { MAX_SUBSCRIPTIONS } from "../../../domain/community.ts";
+import { NewAccount, Token } from "../../../domain/views/accounts.ts";
 import { provision } from "../../../services/accounts/create.ts";
 import { issueToken, revokeTokens } from "../../../services/accounts/sessions.ts";
 import { setVoided } from "../../../services/integrity/decide.ts";
 import { SubredditName, Username } from "../../inputs.ts";
-import { NewAccount, Token } from "../../outputs.ts";
 import { ACCEPTED, DONE, json, Router } from "../../router.ts";
 import { PastTime } from "./times.ts";
 

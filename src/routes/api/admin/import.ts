@@ -2,6 +2,7 @@ import { z } from "@hono/zod-openapi";
 import { ALL, nameKey } from "../../../domain/community.ts";
 import type { Writing } from "../../../domain/content.ts";
 import { IMPORT_LIMITS } from "../../../domain/text.ts";
+import { FoundImport, ImportedThread } from "../../../domain/views/operator.ts";
 import { findImported } from "../../../services/import/resolve.ts";
 import { importThreads, type IncomingThread } from "../../../services/import/threads.ts";
 import { bounded, SubredditName, webUrl } from "../../inputs.ts";
@@ -62,16 +63,6 @@ const Threads = z
     `must hold at most ${MAX_ITEMS} posts and comments in all`,
   );
 
-const Imported = z.object({
-  source_id: z.string(),
-  post_id: z.string(),
-  created: z.boolean(),
-  new_comments: z.int(),
-  comments: z.record(z.string(), z.string()),
-});
-
-const Found = z.object({ source_id: z.string(), post_id: z.string(), subreddit_id: z.string() });
-
 function archived(row: z.infer<typeof Archived>): { writing: Writing; baseline: { ups: number; downs: number } } {
   const state = row.state ?? "live";
   const kept = (text: string | null | undefined): string | null =>
@@ -120,7 +111,7 @@ export const importRoutes = new Router("Operator", "operator")
         "Idempotent by `source_id`: send a thread again to add comments. Missing subreddits are created. " +
         "`ups` and `downs` are a baseline that counts in full.",
       body: z.object({ threads: Threads }),
-      reply: json(200, z.object({ threads: z.array(Imported) }), "The id of everything that was sent"),
+      reply: json(200, z.object({ threads: z.array(ImportedThread) }), "The id of everything that was sent"),
     },
     async ({ body }) => ({ threads: await importThreads(body.threads.map(incoming)) }),
   )
@@ -129,7 +120,7 @@ export const importRoutes = new Router("Operator", "operator")
     {
       summary: "Find imported posts by their source ids",
       body: z.object({ source_ids: z.array(SourceId).max(MAX_ITEMS) }),
-      reply: json(200, z.object({ threads: z.array(Found) }), "Those that were imported"),
+      reply: json(200, z.object({ threads: z.array(FoundImport) }), "Those that were imported"),
     },
     async ({ body }) => ({ threads: await findImported(body.source_ids) }),
   );

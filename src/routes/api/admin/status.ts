@@ -1,68 +1,12 @@
-import { z } from "@hono/zod-openapi";
-import { PART_KINDS, PART_STATES } from "../../../domain/verdict.ts";
+import { SiteStatus } from "../../../domain/views/status.ts";
 import { readStatus } from "../../../services/operations/status.ts";
 import { json, Router } from "../../router.ts";
-
-const Failing = z
-  .array(z.object({ subject: z.string(), tasks: z.int() }))
-  .describe("What is being retried: the ten largest");
-
-const Verdict = z.object({
-  state: z.enum(["ok", "degraded", "down"]),
-  summary: z.string().describe("A sentence or two for a moderator"),
-  problems: z
-    .array(z.object({ effect: z.string(), action: z.string(), parts: z.array(z.string()) }))
-    .describe("What users notice, what to do, and the parts' names. Worst first"),
-});
-
-const Part = z.object({
-  kind: z.enum(PART_KINDS),
-  name: z.string(),
-  state: z.enum(PART_STATES),
-  pending: z.int().nullable().describe("Tasks that it has accepted and not yet done"),
-  lag_ms: z.int().nullable().describe("How long the oldest of them has waited"),
-  failing: Failing,
-  storage_bytes: z.int().nullable(),
-});
-
-const Shard = z.object({
-  shard: z.int(),
-  reachable: z.boolean(),
-  outbox_depth: z.int().nullable().describe("Tasks that the shard still owes to other parts"),
-  flush_lag_ms: z.int().nullable().describe("How long the oldest of them has been owed"),
-  storage_bytes: z.int().nullable(),
-  failing: Failing,
-});
-
-const Status = z
-  .object({
-    verdict: Verdict,
-    parts: z.array(Part).describe("Every database and shard, the queue, and a sample of the rankings and posts"),
-    outbox_depth: z.int().nullable().describe("The sum over the shards that answered. Never 0 unless all did"),
-    flush_lag_ms: z.int().nullable().describe("The longest among the shards that answered. Never 0 unless all did"),
-    copies_due: z.int().nullable().describe("Changes to subreddits and bans that have yet to reach their objects"),
-    checks_due: z.int().nullable().describe("Batches of abuse checks that have yet to run"),
-    dead_letters: z.int().nullable().describe("Batches that failed every retry. /admin/dead-letters lists them."),
-    database_reachable: z.boolean(),
-    shards: z.array(Shard),
-    usage: z
-      .object({
-        rowsRead: z.int(),
-        rowsWritten: z.int(),
-        databaseQueries: z.int(),
-        objectCalls: z.int(),
-        alarms: z.int(),
-        queueMessages: z.int(),
-      })
-      .describe("What the isolate that answered has used since it started"),
-  })
-  .openapi("Status");
 
 export const statusRoutes = new Router("Operator", "operator").on(
   "GET /admin/status",
   {
     summary: "See whether the site works, and what to do if it does not",
-    reply: json(200, Status, "A figure is null when the part that holds it does not answer"),
+    reply: json(200, SiteStatus, "A figure is null when the part that holds it does not answer"),
   },
   () => readStatus(),
 );
