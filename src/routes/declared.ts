@@ -1,14 +1,13 @@
 import { type Context, Hono, type Schema } from "hono";
 import type { BlankEnv } from "hono/types";
 import type { UnionToIntersection } from "hono/utils/types";
-import type { z } from "zod";
 import { unwrap, BAD_TOKEN, Refusal } from "../domain/errors.ts";
 import { accountOfToken } from "../domain/ids.ts";
 import { type Caller, isOperator, requireOperator, tokenOf } from "../services/caller.ts";
 import { SharedPage, type Viewed } from "../services/shared-page.ts";
 import { admitBody } from "./body.ts";
 import { callerOf } from "./caller.ts";
-import { invalidInput } from "./errors.ts";
+import { valid } from "./errors.ts";
 import { sendJson, sendPage, sendRead } from "./replies.ts";
 import type { Access, Input, Route, Router } from "./router.ts";
 
@@ -19,12 +18,6 @@ function admitCaller(c: Context, access: Access): Caller {
   if (access === "operator") requireOperator(caller);
   else if (access !== "anyone" && accountOfToken(tokenOf(caller)) === null && !isOperator(caller)) unwrap(BAD_TOKEN);
   return caller;
-}
-
-function valid(schema: z.ZodType, value: unknown): unknown {
-  const result = schema.safeParse(value);
-  if (!result.success) throw invalidInput(result.error);
-  return result.data;
 }
 
 /** The content type is not consulted. That is safe because no declared route takes a cookie. */

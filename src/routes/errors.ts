@@ -11,10 +11,13 @@ export const ErrorBody = z
   .meta({ id: "ErrorDetail" });
 export type ErrorBody = z.infer<typeof ErrorBody>;
 
-export function invalidInput({ issues: [issue] }: z.ZodError): Refusal {
-  const field = issue?.path.join(".");
-  const message = issue?.message ?? "the input is not valid";
-  return new Refusal("invalid", `${field || "the body"}: ${message}`, field ? { field } : {});
+/** The parsed value, or a refusal that names the first field that is wrong. */
+export function valid<Output>(schema: z.ZodType<Output>, value: unknown): Output {
+  const result = schema.safeParse(value);
+  if (result.success) return result.data;
+  const { path = [], message = "the input is not valid" } = result.error.issues[0] ?? {};
+  const field = path.join(".");
+  throw new Refusal("invalid", `${field || "the body"}: ${message}`, field ? { field } : {});
 }
 
 /** Turns anything thrown while serving a request into a refusal. Each family of routes then gives it a shape. */

@@ -1,7 +1,10 @@
-import { z } from "@hono/zod-openapi";
+import { z } from "zod";
+import { CASE_STATES } from "../domain/integrity/cases.ts";
 import { plainText } from "../domain/markdown.ts";
 import { FEED_SORTS, WINDOWS } from "../domain/ranking.ts";
 import { fitsIn, isVisible, isWebUrl, SUBREDDIT_NAME, TEXT_LIMITS, USERNAME } from "../domain/text.ts";
+import { MINUTE } from "../domain/time.ts";
+import { FRONT_SORTS } from "../services/feeds/pages.ts";
 import type { Idempotency } from "../services/items/create.ts";
 import { LIST_SIZES, type PageSizes } from "../services/paging.ts";
 
@@ -63,7 +66,7 @@ export function limitOf({ usual, most }: PageSizes): z.ZodType<number, string | 
     .regex(/^-?\d+$/, "must be a whole number")
     .optional()
     .transform((text) => (text === undefined ? usual : Math.min(Math.max(Number(text), 1), most)))
-    .openapi({ type: "integer", default: usual, description: `Clamped to between 1 and ${most}` });
+    .meta({ type: "integer", default: usual, description: `Clamped to between 1 and ${most}` });
 }
 
 export const PageQuery = z.object({ limit: limitOf(LIST_SIZES), cursor: Cursor });
@@ -73,6 +76,9 @@ export const FeedQuery = PageQuery.extend({
   t: z.enum(WINDOWS).optional().describe("The window of top and controversial; day by default"),
 });
 
+export const FrontQuery = FeedQuery.extend({ sort: z.enum(FRONT_SORTS).optional().describe("hot by default") });
+export const CaseQuery = PageQuery.extend({ state: z.enum(CASE_STATES).optional() });
+
 export const IdempotencyHeader = z.object({
   "idempotency-key": z.string().min(1).max(255).optional().describe("A repeat within a day returns the first result"),
 });
@@ -80,3 +86,23 @@ export const IdempotencyHeader = z.object({
 export function idempotencyOf({ "idempotency-key": key }: z.infer<typeof IdempotencyHeader>): Idempotency | null {
   return key === undefined ? null : { key };
 }
+
+/** Names that could pass for the site's staff, or for its own labels. */
+const RESERVED =
+  /^((admin|administrator|mod|moderator|operator)s?|automoderator|anonymous|deleted|removed|official|root|staff|support|system|upwell)$/i;
+
+/** Only sign-up refuses them: an account that has one keeps it, and the operator can still provision one. */
+export const NewUsername = Username.refine(
+  (name) => !RESERVED.test(name.replace(/[-_]/g, "")),
+  "must not be a name that is reserved for the site",
+);
+
+/** Allows for a client whose clock is a little ahead. */
+const SKEW = 5 * MINUTE;
+
+/** An ISO 8601 time with any offset, as Unix milliseconds. */
+export const PastTime = z.iso
+  .datetime({ offset: true, error: "must be an ISO 8601 time with an offset, such as 2020-01-31T12:00:00Z" })
+  .transform((text) => Date.parse(text))
+  .refine((time) => time >= Date.UTC(1990, 0), "must not be before 1990")
+  .refine((time) => time <= Date.now() + SKEW, "must not be in the future");

@@ -1,4 +1,4 @@
-import { z } from "@hono/zod-openapi";
+import { z } from "zod";
 import type { Context, ToSchema, TypedResponse } from "hono";
 import type { ParamKeys } from "hono/types";
 import type { ClientErrorStatusCode } from "hono/utils/http-status";

@@ -1,18 +1,21 @@
-import { z } from "@hono/zod-openapi";
+import { z } from "zod";
 import { NewAccount, Token, UserView } from "../../domain/views/accounts.ts";
 import { Subscriptions } from "../../domain/views/subreddits.ts";
 import { signUp } from "../../services/accounts/create.ts";
 import { deleteAccount, listSubscriptions, readMe } from "../../services/accounts/profiles.ts";
 import { changePassword, logIn, logOut } from "../../services/accounts/sessions.ts";
+import { challengeSiteKey, passChallenge } from "../../services/integrity/challenges.ts";
 import { answerOf } from "../caller.ts";
-import { AnyPassword, NewPassword, PageQuery } from "../inputs.ts";
+import { AnyPassword, NewPassword, NewUsername, PageQuery } from "../inputs.ts";
 import { DONE, json, Router } from "../router.ts";
-import { NewUsername } from "../sign-up.ts";
 
 const Challenge = z.string().nullish().describe('From Turnstile, with the action "signup", if the site asks for one');
 
 const Credentials = z.object({ username: z.string().max(64), password: AnyPassword });
 const ME = json(200, UserView, "Your account");
+
+const SiteKey = z.object({ site_key: z.string().nullable() });
+const Answer = z.object({ challenge: z.string().describe('From the widget, with the action "session"') });
 
 export const accountRoutes = new Router("Accounts", "account")
   .on(
@@ -63,4 +66,18 @@ export const accountRoutes = new Router("Accounts", "account")
       reply: json(200, Subscriptions, "A page of subreddits"),
     },
     ({ caller, query }) => listSubscriptions(caller, query),
+  )
+  .on(
+    "GET /challenge",
+    {
+      summary: "Read the key for Turnstile's widget",
+      access: "none",
+      reply: json(200, SiteKey, "Null when challenges are off"),
+    },
+    () => ({ site_key: challengeSiteKey() }),
+  )
+  .on(
+    "POST /challenge",
+    { summary: "Answer a challenge, after a vote was refused with challenge_required", body: Answer, reply: DONE },
+    ({ c, caller, body }) => passChallenge(caller, answerOf(c, body.challenge)),
   );

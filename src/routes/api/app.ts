@@ -6,18 +6,13 @@ import { shortRoutes } from "../short/app.ts";
 import { accountRoutes } from "./accounts.ts";
 import { adminAccountRoutes } from "./admin/accounts.ts";
 import { backupRoutes } from "./admin/backup.ts";
-import { deadLetterRoutes } from "./admin/dead-letters.ts";
 import { importRoutes } from "./admin/import.ts";
-import { adminItemRoutes } from "./admin/items.ts";
 import { statusRoutes } from "./admin/status.ts";
 import { verifyRoutes } from "./admin/verify.ts";
 import { caseRoutes } from "./cases.ts";
-import { challengeRoutes } from "./challenges.ts";
 import { commentRoutes } from "./comments.ts";
-import { documentOf } from "./document.ts";
 import { feedRoutes } from "./feeds.ts";
 import { healthRoutes } from "./health.ts";
-import { liveRoutes } from "./live.ts";
 import { moderationRoutes } from "./moderation.ts";
 import { postRoutes } from "./posts.ts";
 import { subredditRoutes } from "./subreddits.ts";
@@ -27,19 +22,15 @@ import { voteRoutes } from "./votes.ts";
 const routers = [
   healthRoutes,
   accountRoutes,
-  challengeRoutes,
   userRoutes,
   subredditRoutes,
   feedRoutes,
   postRoutes,
   commentRoutes,
-  liveRoutes,
   voteRoutes,
   moderationRoutes,
   caseRoutes,
-  deadLetterRoutes,
   adminAccountRoutes,
-  adminItemRoutes,
   backupRoutes,
   verifyRoutes,
   statusRoutes,
@@ -59,6 +50,8 @@ let document: SharedPage<unknown> | undefined;
 export const api: Hono = new Hono()
   .route("/api/v1", v1)
   .route("/", appOf([shortRoutes]))
-  .get("/api/v1/openapi.json", (c) =>
-    sendPage(c, { page: (document ??= new SharedPage(documentOf(documented))), votes: [] }),
-  );
+  .get("/api/v1/openapi.json", async (c) => {
+    // Loaded on first use, to keep the generator out of the Worker's start-up.
+    document ??= new SharedPage((await import("./document.ts")).documentOf(documented));
+    return sendPage(c, { page: document, votes: [] });
+  });

@@ -1,14 +1,13 @@
-import { z } from "@hono/zod-openapi";
+import { z } from "zod";
 import { CASE_STATES } from "../../domain/integrity/cases.ts";
 import type { Verdict } from "../../domain/integrity/orders.ts";
 import { CaseDetail, CasePage, CaseView } from "../../domain/views/cases.ts";
 import { listAllCases, listCases, readCase } from "../../services/integrity/cases.ts";
 import { judgeCase } from "../../services/integrity/decide.ts";
 import { refOf } from "../../services/items/refs.ts";
-import { Id, PageQuery } from "../inputs.ts";
+import { CaseQuery, Id } from "../inputs.ts";
 import { json, Router } from "../router.ts";
 
-const CaseQuery = PageQuery.extend({ state: z.enum(CASE_STATES).optional() });
 const ExpectedState = z
   .enum(CASE_STATES)
   .optional()

@@ -1,11 +1,12 @@
-import { z } from "@hono/zod-openapi";
+import { z } from "zod";
+import { Refusal } from "../../domain/errors.ts";
 import { COMMENT_SORTS } from "../../domain/ranking.ts";
 import { CommentView, Tree } from "../../domain/views/items.ts";
 import { deleteItem, editItem } from "../../services/items/change.ts";
 import { createComment } from "../../services/items/create.ts";
 import { readComment } from "../../services/items/read.ts";
 import { refOf } from "../../services/items/refs.ts";
-import { readTree } from "../../services/items/threads.ts";
+import { followPost, readTree } from "../../services/items/threads.ts";
 import { TREE_SIZES } from "../../services/paging.ts";
 import { CommentBody, Cursor, Id, idempotencyOf, limitOf, IdempotencyHeader } from "../inputs.ts";
 import { DONE, json, Router } from "../router.ts";
@@ -56,4 +57,22 @@ export const commentRoutes = new Router("Comments", "account")
   )
   .on("DELETE /comments/:id", { summary: "Delete your comment", reply: DONE }, ({ caller, params }) =>
     deleteItem(caller, refOf(params.id, "comment")),
+  )
+  .on(
+    "GET /posts/:id/live",
+    {
+      summary: "Follow a thread over a WebSocket",
+      description:
+        "At most one JSON frame a second: `{scores, num_comments, post, comments, partial}`, holding what changed. " +
+        "It takes no token. A post that has too many sockets answers 429: poll its comments instead.",
+      access: "none",
+      reply: { status: 101, description: "The socket is open" } as const,
+    },
+    ({ c, caller, params }) => {
+      const { post } = refOf(params.id, "post");
+      if (c.req.header("upgrade")?.toLowerCase() !== "websocket") {
+        throw new Refusal("invalid", "this route is a WebSocket; connect with Upgrade: websocket");
+      }
+      return followPost(caller, post);
+    },
   );

@@ -1,4 +1,5 @@
-import { OpenAPIHono, type RouteConfig, z } from "@hono/zod-openapi";
+import { OpenAPIHono, type RouteConfig } from "@hono/zod-openapi";
+import { z } from "zod";
 import { ErrorBody } from "../errors.ts";
 import type { Access, Route } from "../router.ts";
 
@@ -27,7 +28,7 @@ const content = (schema: z.ZodType): { "application/json": { schema: z.ZodType }
 });
 
 const ERROR = {
-  content: content(z.object({ error: ErrorBody }).openapi("Error")),
+  content: content(z.object({ error: ErrorBody }).meta({ id: "Error" })),
   headers: {
     "X-Request-Id": { required: true, schema: text, description: "Names this request in the site's log" },
     "Retry-After": { schema: { type: "integer" as const }, description: "In seconds. Every 429 and 503 has it" },

@@ -1,8 +1,6 @@
-import { z } from "@hono/zod-openapi";
 import { Listing } from "../../domain/views/items.ts";
-import { FRONT_SORTS } from "../../services/feeds/pages.ts";
 import { readFeed, readFront } from "../../services/feeds/read.ts";
-import { FeedQuery } from "../inputs.ts";
+import { FeedQuery, FrontQuery } from "../inputs.ts";
 import { json, Router } from "../router.ts";
 
 const reply = json(200, Listing, "A page of posts");
@@ -24,7 +22,7 @@ export const feedRoutes = new Router("Feeds", "anyone")
     {
       summary: "Read your subscriptions together",
       description: "With no subscriptions this is `/r/all`. `balanced` takes a post from each subreddit in turn.",
-      query: FeedQuery.extend({ sort: z.enum(FRONT_SORTS).optional().describe("hot by default") }),
+      query: FrontQuery,
       reply,
     },
     ({ caller, query }) => readFront(caller, query),

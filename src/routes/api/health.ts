@@ -1,4 +1,4 @@
-import { z } from "@hono/zod-openapi";
+import { z } from "zod";
 import { Refusal } from "../../domain/errors.ts";
 import { checkSettings } from "../../platform/settings.ts";
 import { unreachableParts } from "../../services/operations/status.ts";

@@ -1,4 +1,4 @@
-import { z } from "@hono/zod-openapi";
+import { z } from "zod";
 import { PostView } from "../../domain/views/items.ts";
 import { deleteItem, editItem } from "../../services/items/change.ts";
 import { createPost } from "../../services/items/create.ts";
@@ -12,7 +12,7 @@ const unused = (kind: string): z.ZodType<"" | null | undefined, "" | null | unde
   z
     .literal("", `a ${kind} post cannot have this`)
     .nullish()
-    .openapi({ enum: ["", null] });
+    .meta({ enum: ["", null] });
 
 const NewPost = z.discriminatedUnion("kind", [
   z.object({ subreddit_id: Id, title: Title, kind: z.literal("text"), body: PostBody.nullish(), url: unused("text") }),

@@ -1,4 +1,4 @@
-import { z } from "@hono/zod-openapi";
+import { z } from "zod";
 import { Directory, Packs, Posting, SubredditView } from "../../domain/views/subreddits.ts";
 import { createSubreddit } from "../../services/subreddits/create.ts";
 import { listSubreddits, readSubreddit } from "../../services/subreddits/read.ts";

@@ -1,4 +1,4 @@
-import { z } from "@hono/zod-openapi";
+import { z } from "zod";
 import { ERROR_STATUS, isRefused } from "../../domain/errors.ts";
 import { Direction } from "../../domain/views/fields.ts";
 import { refOf } from "../../services/items/refs.ts";
@@ -7,7 +7,7 @@ import { ErrorBody, errorBody } from "../errors.ts";
 import { Id } from "../inputs.ts";
 import { json, Router } from "../router.ts";
 
-const Vote = z.object({ item_id: Id, item_type: z.enum(["post", "comment"]), value: Direction }).openapi("Vote");
+const Vote = z.object({ item_id: Id, item_type: z.enum(["post", "comment"]), value: Direction }).meta({ id: "Vote" });
 const Cast = z.object({ item_id: z.string(), your_vote: Direction });
 
 const Outcome = z.union([

@@ -13,7 +13,6 @@ import { LIST_SIZES } from "../../services/paging.ts";
 import { readSubreddits } from "../../services/subreddits/read.ts";
 import { castVote } from "../../services/votes/cast.ts";
 import { CommentBody, Link, PostBody, Title } from "../inputs.ts";
-import { thingsThatFit } from "./fit.ts";
 import { action, form, FormError, send } from "./replies.ts";
 import {
   blankable,
@@ -26,7 +25,7 @@ import {
   targetOf,
   writerOf,
 } from "./request.ts";
-import { commentThing, itemThing, listing, subredditOfId, subredditThing } from "./things.ts";
+import { commentThing, itemThing, listing, subredditOfId, subredditThing, thingsThatFit } from "./things.ts";
 
 /** PRAW tries three times, and waits up to 16 seconds for each. */
 const RETRY_WINDOW = 90 * SECOND;

@@ -11,10 +11,9 @@ import { readCommentStream } from "../../services/reddit/streams.ts";
 import { subredditsNamed } from "../../services/feeds/read.ts";
 import { LIST_SIZES } from "../../services/paging.ts";
 import { Cursor } from "../inputs.ts";
-import { thingsThatFit } from "./fit.ts";
 import { send } from "./replies.ts";
 import { anyLimit, blankable, fieldsOf, isFullname, readerOf, refsNamed, siteOf } from "./request.ts";
-import { itemThing, listing } from "./things.ts";
+import { itemThing, listing, thingsThatFit } from "./things.ts";
 
 const MOST_JOINED = 100;
 

@@ -7,7 +7,7 @@ import { resolvePosts } from "../../services/import/resolve.ts";
 import type { PageSizes } from "../../services/paging.ts";
 import { readForm } from "../body.ts";
 import { callerOf } from "../caller.ts";
-import { invalidInput } from "../errors.ts";
+import { valid } from "../errors.ts";
 
 /** What a client with no account is given. It is no secret: it grants only what anyone may read. */
 export const READ_ONLY_TOKEN = "read-only";
@@ -35,11 +35,9 @@ async function formOf(c: Context): Promise<object> {
 }
 
 /** The query and the form together, as clients use either. Unknown fields are ignored. */
-export async function fieldsOf<Schema extends z.ZodType>(c: Context, schema: Schema): Promise<z.infer<Schema>> {
+export async function fieldsOf<Output>(c: Context, schema: z.ZodType<Output>): Promise<Output> {
   if (c.req.method === "POST" && !forms.has(c)) forms.set(c, formOf(c));
-  const result = schema.safeParse({ ...c.req.query(), ...(await forms.get(c)) });
-  if (!result.success) throw invalidInput(result.error);
-  return result.data;
+  return valid(schema, { ...c.req.query(), ...(await forms.get(c)) });
 }
 
 /** Never refused: clients send 1024, or the largest integer that they have. */

@@ -46,22 +46,12 @@ export const subredditRoutes = new Hono()
   .get("/subreddits/mine/subscriber", async (c) => {
     const { limit, after: cursor } = await fieldsOf(c, Paging);
     const { subscriptions, next_cursor } = await listSubscriptions(writerOf(c), { limit, cursor });
-    return send(
-      c,
-      listing(
-        subscriptions.map((joined) => subredditThing(joined, true)),
-        next_cursor,
-      ),
-    );
+    const things = subscriptions.map((joined) => subredditThing(joined, true));
+    return send(c, listing(things, next_cursor));
   })
   .get("/subreddits/popular", async (c) => {
     const { limit, after: cursor } = await fieldsOf(c, Paging);
     const { subreddits, next_cursor } = await listSubreddits(readerOf(c), { limit, cursor });
-    return send(
-      c,
-      listing(
-        subreddits.map((subreddit) => subredditThing(subreddit, null)),
-        next_cursor,
-      ),
-    );
+    const things = subreddits.map((subreddit) => subredditThing(subreddit, null));
+    return send(c, listing(things, next_cursor));
   });

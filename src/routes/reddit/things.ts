@@ -4,7 +4,7 @@ import { renderMarkdown } from "../../domain/markdown.ts";
 import type { UserView } from "../../domain/views/accounts.ts";
 import type { CommentView, PostView } from "../../domain/views/items.ts";
 import type { SubredditSummary } from "../../domain/views/subreddits.ts";
-import type { Item } from "../../services/items/read-many.ts";
+import { type Item, MAX_ITEMS_BYTES } from "../../services/items/read-many.ts";
 
 export interface Thing {
   kind: string;
@@ -125,4 +125,23 @@ export function subredditThing(subreddit: SubredditSummary, subscribed: boolean 
 export function userThing({ id, name, karma, post_karma, comment_karma, created_at }: UserView): Thing {
   const karmas = { link_karma: post_karma, comment_karma, total_karma: karma };
   return { kind: "t2", data: { id, name, created_utc: seconds(created_at), ...karmas } };
+}
+
+/** As encoded without `raw_json`, when each of three characters grows by up to four bytes. */
+function sizeOf(thing: Thing): number {
+  const json = JSON.stringify(thing);
+  return Buffer.byteLength(json) + 4 * (json.length - json.replace(/[&<>]/g, "").length);
+}
+
+/** Renders entries in order until a reply is full. Any one of them fits. */
+export function thingsThatFit<Entry>(entries: Entry[], render: (entry: Entry) => Thing): Thing[] {
+  const things: Thing[] = [];
+  let bytes = 0;
+  for (const entry of entries) {
+    const thing = render(entry);
+    bytes += sizeOf(thing);
+    if (bytes > MAX_ITEMS_BYTES && things.length > 0) break;
+    things.push(thing);
+  }
+  return things;
 }

@@ -1,4 +1,4 @@
-import { z } from "@hono/zod-openapi";
+import { z } from "zod";
 import { COMMENT_SORTS } from "../../domain/ranking.ts";
 import { FlatThread, Listing } from "../../domain/views/items.ts";
 import { readFeed } from "../../services/feeds/read.ts";

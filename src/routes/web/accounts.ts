@@ -8,8 +8,7 @@ import { deleteAccount, readMe } from "../../services/accounts/profiles.ts";
 import { changePassword, logIn, logOut } from "../../services/accounts/sessions.ts";
 import { challengeSiteKey, passChallenge } from "../../services/integrity/challenges.ts";
 import { answerOf } from "../caller.ts";
-import { AnyPassword, NewPassword } from "../inputs.ts";
-import { NewUsername } from "../sign-up.ts";
+import { AnyPassword, NewPassword, NewUsername } from "../inputs.ts";
 import { BOTH, button, form, valid } from "./handlers.ts";
 import { endSession, localPath, startSession } from "./session.ts";
 

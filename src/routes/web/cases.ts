@@ -7,10 +7,9 @@ import { judgeCase, setApproved } from "../../services/integrity/decide.ts";
 import { readMany } from "../../services/items/read-many.ts";
 import { refOf } from "../../services/items/refs.ts";
 import { readSubreddit } from "../../services/subreddits/read.ts";
-import { PageQuery } from "../inputs.ts";
+import { CaseQuery } from "../inputs.ts";
 import { button, page, valid } from "./handlers.ts";
 
-const CasesQuery = PageQuery.extend({ state: z.enum(CASE_STATES).optional() });
 const Judgement = z.object({
   id: z.string(),
   verdict: z.enum(["confirm", "dismiss", "reopen"]),
@@ -20,7 +19,7 @@ const Judgement = z.object({
 // Each of these reads the items as a moderator only after a service has checked that the caller is one.
 
 const list = page(async ({ c, caller }) => {
-  const [name, query] = [c.req.param("name") ?? "", valid(CasesQuery, c.req.query())];
+  const [name, query] = [c.req.param("name") ?? "", valid(CaseQuery, c.req.query())];
   const found = await listCases(caller, name, query);
   const refs = found.cases.map(({ item_id }) => refOf(item_id));
   const [community, items] = await Promise.all([readSubreddit(caller, name), readMany(caller, refs, true)]);

@@ -15,7 +15,6 @@ import { looseComments, threadPage } from "../../pages/thread.tsx";
 import { readCommentHistory, readPostHistory } from "../../services/accounts/histories.ts";
 import { listSubscriptions, readUser } from "../../services/accounts/profiles.ts";
 import { type Caller, viewerOf } from "../../services/caller.ts";
-import { FRONT_SORTS } from "../../services/feeds/pages.ts";
 import { readFeed, readFront } from "../../services/feeds/read.ts";
 import { resolveLink } from "../../services/import/resolve.ts";
 import { readArrivals, readDiscussion } from "../../services/items/discussion.ts";
@@ -23,14 +22,13 @@ import { readPost } from "../../services/items/read.ts";
 import { refOf } from "../../services/items/refs.ts";
 import { LIST_SIZES, TREE_SIZES } from "../../services/paging.ts";
 import { listSubreddits, popularSubreddits, readSubreddit } from "../../services/subreddits/read.ts";
-import { Cursor, FeedQuery, PageQuery } from "../inputs.ts";
+import { Cursor, FeedQuery, FrontQuery, PageQuery } from "../inputs.ts";
 import { page, valid } from "./handlers.ts";
 import { HTML, seeOther } from "./replies.ts";
 import { visitorOf } from "./session.ts";
 
 const MAX_ARRIVALS = 20;
 
-const FrontQuery = FeedQuery.extend({ sort: z.enum(FRONT_SORTS).optional() });
 const ThreadQuery = z.object({ sort: z.enum(COMMENT_SORTS).optional(), cursor: Cursor });
 
 /** The most that a comment takes on a page, with its title, links and controls. */

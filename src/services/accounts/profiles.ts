@@ -4,7 +4,7 @@ import { nameKey } from "../../domain/community.ts";
 import { isoTime } from "../../domain/content.ts";
 import { unwrap } from "../../domain/errors.ts";
 import type { UserView } from "../../domain/views/accounts.ts";
-import type { SubredditSummary, Subscriptions } from "../../domain/views/subreddits.ts";
+import type { Subscriptions } from "../../domain/views/subreddits.ts";
 import type { Profile } from "../../durable-objects/account-shard/messages.ts";
 import { OPERATOR } from "../../domain/permissions.ts";
 import { shardOfAccount, shardOfToken } from "../../durable-objects/account-shard/client.ts";

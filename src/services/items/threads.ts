@@ -1,7 +1,7 @@
 import { noSuchItem, Refusal, unwrap } from "../../domain/errors.ts";
 import type { CommentSort } from "../../domain/ranking.ts";
 import { threadScope } from "../../domain/scopes.ts";
-import type { CommentView, FlatThread, Tree } from "../../domain/views/items.ts";
+import type { FlatThread, Tree } from "../../domain/views/items.ts";
 import { openSocket, postObject } from "../../durable-objects/post/client.ts";
 import type { ThreadQuery } from "../../durable-objects/post/messages.ts";
 import { openThreadCursor } from "../../platform/thread-cursors.ts";

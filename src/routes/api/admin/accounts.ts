@@ -1,12 +1,11 @@
-import { z } from "@hono/zod-openapi";
+import { z } from "zod";
 import { MAX_SUBSCRIPTIONS } from "../../../domain/community.ts";
 import { NewAccount, Token } from "../../../domain/views/accounts.ts";
 import { provision } from "../../../services/accounts/create.ts";
 import { issueToken, revokeTokens } from "../../../services/accounts/sessions.ts";
 import { setVoided } from "../../../services/integrity/decide.ts";
-import { SubredditName, Username } from "../../inputs.ts";
+import { PastTime, SubredditName, Username } from "../../inputs.ts";
 import { ACCEPTED, DONE, json, Router } from "../../router.ts";
-import { PastTime } from "./times.ts";
 
 const Provisioned = z.object({
   username: Username,

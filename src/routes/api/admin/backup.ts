@@ -1,4 +1,4 @@
-import { z } from "@hono/zod-openapi";
+import { z } from "zod";
 import { Backup, Bookmark, ExportStep, MAX_PAGES, Page, Plan, Restoring } from "../../../domain/backup.ts";
 import { Part } from "../../../domain/repair.ts";
 import { exportStep } from "../../../services/operations/export.ts";

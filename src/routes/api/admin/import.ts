@@ -1,13 +1,12 @@
-import { z } from "@hono/zod-openapi";
+import { z } from "zod";
 import { ALL, nameKey } from "../../../domain/community.ts";
 import type { Writing } from "../../../domain/content.ts";
 import { IMPORT_LIMITS } from "../../../domain/text.ts";
 import { FoundImport, ImportedThread } from "../../../domain/views/operator.ts";
 import { findImported } from "../../../services/import/resolve.ts";
 import { importThreads, type IncomingThread } from "../../../services/import/threads.ts";
-import { bounded, SubredditName, webUrl } from "../../inputs.ts";
+import { bounded, PastTime, SubredditName, webUrl } from "../../inputs.ts";
 import { json, Router } from "../../router.ts";
-import { PastTime } from "./times.ts";
 
 const MAX_ITEMS = 1000;
 

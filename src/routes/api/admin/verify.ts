@@ -1,6 +1,8 @@
-import { z } from "@hono/zod-openapi";
+import { z } from "zod";
 import { isoTime } from "../../../domain/content.ts";
 import { Part, StepResult } from "../../../domain/repair.ts";
+import { readTally, recountItem } from "../../../services/integrity/decide.ts";
+import { refOf } from "../../../services/items/refs.ts";
 import { readRebuild, startRebuild } from "../../../services/repair/rebuild.ts";
 import { verifyPart } from "../../../services/repair/walks.ts";
 import { ACCEPTED, json, Router } from "../../router.ts";
@@ -12,6 +14,10 @@ const Rebuild = z.object({
   mended: z.int(),
   unreachable: z.int(),
 });
+
+const Tally = z.object({ ups: z.int(), downs: z.int(), net: z.int(), effective: z.number() }).meta({ id: "Tally" });
+
+const tally = json(200, Tally, "Face values without voided votes, and the score that ranks");
 
 export const verifyRoutes = new Router("Operator", "operator")
   .on(
@@ -45,4 +51,12 @@ export const verifyRoutes = new Router("Operator", "operator")
       const finished_at = finishedAt === null ? null : isoTime(finishedAt);
       return { started_at: isoTime(startedAt), finished_at, posts, mended, unreachable };
     },
+  )
+  .on("GET /admin/items/:id/tally", { summary: "Read an item's tally, uncached", reply: tally }, ({ params }) =>
+    readTally(refOf(params.id)),
+  )
+  .on(
+    "POST /admin/items/:id/recount",
+    { summary: "Count an item's votes again from its log", reply: tally },
+    ({ params }) => recountItem(refOf(params.id)),
   );
