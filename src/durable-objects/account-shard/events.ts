@@ -1,6 +1,8 @@
+import { nameKey } from "../../domain/community.ts";
 import type { ItemRef } from "../../domain/ids.ts";
 import type { Check } from "../../domain/integrity/checks.ts";
 import type { CopyEvent, PostMessage } from "../../domain/messages.ts";
+import type { RelayOptions } from "../shared/relay.ts";
 
 /** What a shard's outbox holds. Each kind has a handler in handlers.ts. */
 export type ShardEvent =
@@ -19,5 +21,9 @@ export type ShardEvent =
 
 export type EventOf<Kind extends ShardEvent["kind"]> = Extract<ShardEvent, { kind: Kind }>;
 
-export const canWait = (event: ShardEvent): boolean =>
-  event.kind === "karma" || (event.kind === "check" && event.check.kind !== "burst");
+export const SHARD_RELAY: RelayOptions<ShardEvent> = {
+  // A subreddit's posts go together, so that their snapshots share one call to its ranking.
+  laneOf: (event) => ("subreddit" in event && event.kind !== "siteSnapshot" ? nameKey(event.subreddit) : event.kind),
+  defers: (event) => event.kind === "karma" || (event.kind === "check" && event.check.kind !== "burst"),
+  mayLinger: ({ kind }) => kind === "vote",
+};

@@ -1,4 +1,4 @@
-import { OUTBOX_TABLE } from "../shared/outbox.ts";
+import { OUTBOX_TABLE } from "../shared/outbox-rows.ts";
 
 /** One step per version. A released step never changes. No table has a second index, so each write is one row. */
 export const SHARD_SCHEMA = [

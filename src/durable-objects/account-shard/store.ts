@@ -4,7 +4,7 @@ import { StoredValue } from "../shared/stored-value.ts";
 import { Outbox } from "../shared/outbox.ts";
 import { Sql } from "../shared/sql.ts";
 import { Accounts } from "./accounts/accounts.ts";
-import { canWait, type ShardEvent } from "./events.ts";
+import { SHARD_RELAY, type ShardEvent } from "./events.ts";
 import { Memberships } from "./accounts/memberships.ts";
 import { RecentWrites } from "./reads/recent-writes.ts";
 import { SHARD_SCHEMA } from "./schema.ts";
@@ -35,7 +35,7 @@ export class ShardStore {
   constructor(storage: DurableObjectStorage, number: number) {
     const sql = (this.sql = new Sql(storage, SHARD_SCHEMA));
     this.number = number;
-    this.outbox = new Outbox(sql, storage, { gatherMs: 250, defers: canWait });
+    this.outbox = new Outbox(sql, storage, { gatherMs: 250, ...SHARD_RELAY });
     this.accounts = new Accounts(sql);
     this.memberships = new Memberships(sql);
     this.votes = new Votes(sql);

@@ -1,4 +1,4 @@
-import { OUTBOX_TABLE } from "../shared/outbox.ts";
+import { OUTBOX_TABLE } from "../shared/outbox-rows.ts";
 
 /**
  * One step per version. A released step never changes.

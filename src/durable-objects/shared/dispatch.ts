@@ -37,7 +37,9 @@ export interface DispatchOptions<Event> {
   timeoutMs?: number;
 }
 
-export interface Undelivered<Event> {
+export interface Dispatched<Event> {
+  /** The receivers that answered. */
+  delivered: string[];
   /** What failed or was skipped, by receiver. */
   failed: Map<string, Batch<Event>>;
   deferred: Event[];
@@ -68,8 +70,8 @@ export async function dispatch<Event extends Typed>(
   handlers: Handlers<Event>,
   batches: Batch<Event>[],
   { defers, skips, timeoutMs = SHORT_TIMEOUT_MS }: DispatchOptions<Event> = {},
-): Promise<Undelivered<Event>> {
-  const { failed, deferred }: Undelivered<Event> = { failed: new Map(), deferred: [] };
+): Promise<Dispatched<Event>> {
+  const { delivered, failed, deferred }: Dispatched<Event> = { delivered: [], failed: new Map(), deferred: [] };
   const handlerOf = (event: Event): Handler<Event, Event> => handlers[event.kind as Event["kind"]];
   let next = new Map<string, Batch<Event>>();
   const route = (event: Event, since: number): void => addTo(next, handlerOf(event).to(event), event, since);
@@ -84,6 +86,7 @@ export async function dispatch<Event extends Typed>(
         if (defers?.(event)) deferred.push(event);
         else route(event, since);
       }
+      delivered.push(receiver);
     } catch (error) {
       logFailure("delivery_failed", error, { receiver });
       fail();
@@ -95,5 +98,5 @@ export async function dispatch<Event extends Typed>(
     next = new Map();
     await mapBounded(hop, CALLS_AT_ONCE, call);
   }
-  return { failed, deferred };
+  return { delivered, failed, deferred };
 }
