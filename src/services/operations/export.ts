@@ -20,8 +20,8 @@ import { refuseWhileRestoring } from "./restore.ts";
 // read after it. A later write may be in a post and not in its shard, and the restore gives the shard its part.
 
 const POSTS_PER_STEP = 96;
-/** A step ends once it holds this many characters, so it holds at most one wave of pages more. */
-const STEP_LENGTH = 2_000_000;
+/** In bytes, unless the step holds only one page. */
+const STEP_LENGTH = 3_500_000;
 const POSTS_PER_WAVE = POSTS_AT_ONCE / 2;
 const ACCOUNTS_PER_PAGE = 200;
 /** More than any two objects' clocks differ by. */
@@ -72,12 +72,17 @@ async function readPosts(from: Bookmark): Promise<ExportStep> {
     const wave = waiting.splice(0, POSTS_PER_WAVE);
     const dumps = await Promise.all(wave.map(({ id, place }) => postMaintenance(id).dump(place)));
     for (const [i, { id }] of wave.entries()) {
+      length += Buffer.byteLength(JSON.stringify(dumps[i]?.tables ?? []));
+      if (length > STEP_LENGTH && pages.length > 0) {
+        // The next step reads these again. It finds a post that has not been begun by its id.
+        next.unfinished.push(...wave.slice(i).flatMap(({ id, place }) => (place ? { id, place } : [])));
+        break;
+      }
       next.lastPost = Math.max(next.lastPost, id);
       const dump = dumps[i];
       if (!dump) continue;
       pages.push({ owner: "post", id, schema: dump.schema, tables: dump.tables, ...(dump.next && { more: true }) });
       if (dump.next) next.unfinished.push({ id, place: dump.next });
-      length += JSON.stringify(dump.tables).length;
     }
   }
   return { pages, next };

@@ -9,7 +9,7 @@ import { HEAP_CAP, meterOf, startUnlimited } from "./meter.ts";
 export async function exportAndRestore({ operate, faults }) {
   const [contents, largest] = [new Contents(), []];
   for (let from = null, length = 0; from !== undefined;) {
-    const { json } = await operate("POST", "/export", { from }, { rows: 100_000, bytes: 16e6 });
+    const { json } = await operate("POST", "/export", { from }, { rows: 100_000 });
     for (const page of json.pages) {
       contents.add(page);
       const size = Buffer.byteLength(JSON.stringify(page));
