@@ -22,6 +22,9 @@ type ItemChange = "edited" | "recounted" | "settled";
 /** What a post's outbox holds. Each kind has a handler in handlers.ts. */
 export type PostEvent = ItemEvent | CopyEvent | { kind: "cases"; item: number };
 
+/** A card leaves memory with its content. */
+const cards = new WeakMap<PostContent, string | null>();
+
 /** One post's stored state. */
 export class PostStore {
   readonly sql: Sql;
@@ -31,7 +34,6 @@ export class PostStore {
   readonly log: VoteLog;
   readonly outbox: Outbox<PostEvent>;
   readonly #content: StoredValue<PostContent | null>;
-  #card: { of: PostContent; json: string | null } | undefined;
   #lastTurn: Promise<unknown> = Promise.resolve();
 
   constructor(storage: DurableObjectStorage) {
@@ -42,7 +44,7 @@ export class PostStore {
     this.log = new VoteLog(this.sql);
     const watch = (): Promise<void> => watchObject("post", `${this.content.id}`);
     this.outbox = new Outbox(this.sql, storage, { gatherMs: SECOND, watch });
-    this.#content = new StoredValue<PostContent | null>(this.sql, "content", () => null);
+    this.#content = new StoredValue<PostContent | null>(this.sql, "content", () => null, { evictable: true });
   }
 
   get exists(): boolean {
@@ -80,9 +82,8 @@ export class PostStore {
     const { id, subreddit } = content;
     const { version, moderationVersion, numComments, summary } = this.state.value;
     const { ups, downs, shown } = this.score;
-    if (this.#card?.of !== content)
-      this.#card = { of: content, json: content.state === "live" ? cardOf(content) : null };
-    const [card, traffic] = [this.#card.json, sampleTraffic(summary?.tally.traffic)];
+    if (!cards.has(content)) cards.set(content, content.state === "live" ? cardOf(content) : null);
+    const [card = null, traffic] = [cards.get(content), sampleTraffic(summary?.tally.traffic)];
     return { id, subreddit, version, moderationVersion, card, ups, downs, shown, numComments, traffic, newItems };
   }
 

@@ -45,10 +45,10 @@ export async function verify({ world, operate }) {
   }
 }
 
-/** A post holds its text while it is awake, so each import has a fresh heap. */
 export async function largestRequests({ server, world, operate, drained }) {
   const { archive, subreddits } = world;
   const bounds = { rows: 100_000, calls: 2200 };
+  await server.restart();
   const filling = (text) =>
     Math.floor(16.7e6 / Buffer.byteLength(JSON.stringify(archivedPost(archive, { body: text }))));
   for (const body of [
@@ -56,7 +56,6 @@ export async function largestRequests({ server, world, operate, drained }) {
     TEXTS.astral(IMPORT_LIMITS.body),
     `字${"a".repeat(IMPORT_LIMITS.body - 1)}`,
   ]) {
-    await server.restart();
     await operate("POST", "/import", { threads: times(filling(body), () => archivedPost(archive, { body })) }, bounds);
     await operate(
       "POST",
@@ -68,7 +67,6 @@ export async function largestRequests({ server, world, operate, drained }) {
   const threads = times(1000, (i) =>
     archivedPost(subreddits[i % subreddits.length], { body: `字${"a".repeat(10_000)}` }),
   );
-  await server.restart();
   await operate("POST", "/import", { threads }, bounds);
   await drained();
   await operate("POST", "/import/find", { source_ids: threads.map(({ source_id }) => source_id) });
