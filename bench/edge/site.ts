@@ -28,12 +28,12 @@ async function wrapBundle(folder: string, layout: Layout): Promise<void> {
     import { hostBundle } from "./worker.ts";
     ${builtIns.map((name, i) => `import * as builtIn${i} from "${name}";`).join("\n")}
     const builtIns = { ${builtIns.map((name, i) => `"${name}": builtIn${i}`).join()} };
-    const hosted = hostBundle(() => evaluateBundle({}, (name) => builtIns[name]), ${JSON.stringify(layout)});
+    const hosted = hostBundle((caches) => evaluateBundle({}, (name) => builtIns[name], caches), ${JSON.stringify(layout)});
     export const { ${classes.join()} } = hosted;
     export default hosted.default;`;
   await build({
     stdin: { contents, resolveDir: packagePath("bench/edge/runtime") },
-    footer: { js: `function evaluateBundle(module, require) {\n${code}\nreturn module.exports;\n}` },
+    footer: { js: `function evaluateBundle(module, require, caches) {\n${code}\nreturn module.exports;\n}` },
     bundle: true,
     format: "esm",
     external: ["cloudflare:*", "node:*"],

@@ -2,6 +2,7 @@
 import { env } from "cloudflare:workers";
 import { MINUTE } from "../../../src/domain/time.ts";
 import type { Counts } from "../counts.ts";
+import { DataCentreCaches } from "./caches.ts";
 import { jumpTo, pause } from "./clock.ts";
 import { Activity, meterDatabases, meterTimers, network, used } from "./meter.ts";
 import { alarms, hostObjects, type ObjectClass } from "./objects.ts";
@@ -86,13 +87,14 @@ function read(): Reading {
 }
 
 /** Returns the entry module's exports. A request with `X-New-Isolate` gets an isolate that has seen nothing. */
-export function hostBundle(boot: () => Isolate, layout: Layout): Record<string, unknown> {
+export function hostBundle(boot: (caches: DataCentreCaches) => Isolate, layout: Layout): Record<string, unknown> {
   const bindings = env as unknown as Record<string, unknown>;
   meterTimers();
   meterDatabases(bindings.DB as D1Database);
   for (const { binding, queue } of layout.queues) hostQueue(bindings[binding] as Queue, queue);
 
-  const isolates = Array.from({ length: 2 * layout.isolates }, boot);
+  const dataCentres = [new DataCentreCaches(), new DataCentreCaches()];
+  const isolates = Array.from({ length: 2 * layout.isolates }, (_, i) => boot(dataCentres[i % dataCentres.length]!));
   let turn = 0;
   const worker = (): Handler => isolates[turn++ % layout.isolates]!.default;
   const classes = layout.objects.map(({ name, class_name }) => {
@@ -102,7 +104,11 @@ export function hostBundle(boot: () => Isolate, layout: Layout): Record<string, 
 
   const fetch: Handler["fetch"] = async (request, _, context) => {
     if (!request.url.endsWith("/edge-control"))
-      return (request.headers.has("x-new-isolate") ? boot().default : worker()).fetch(request, env, context);
+      return (request.headers.has("x-new-isolate") ? boot(new DataCentreCaches()).default : worker()).fetch(
+        request,
+        env,
+        context,
+      );
     const control = await request.json<Control>();
     network.roundTripMs = control.roundTripMs ?? network.roundTripMs;
     if (control.pass) await pass(control.pass, worker, context);
