@@ -27,6 +27,9 @@ const SMOKE_TEST = "/api/v1/health/parts";
 /** A new hostname can take a minute or two to resolve. */
 const TIMEOUTS: Timeouts = { toAnswer: 180, toRecover: 120 };
 
+const NO_REGION = `none, since HOME_REGION is not set. A new database will be created near this machine, and each
+           subreddit and post near whoever asks for it first. They never move, so set it before the first deploy.`;
+
 const RECOVERY = `The new code is live. Mend the cause, and run this again. To undo a change of settings, put the old ones back first.
 Do not go back to an older version of Upwell, with \`wrangler rollback\` or otherwise: an object upgrades its data when it
 wakes, and older code refuses to open it. To run an older version, restore a backup that it made into a new site.`;
@@ -66,7 +69,8 @@ async function deployFrom(scratch: string, options: DeployOptions, wranglerBin?:
   await rehearse(path.join(scratch, "rehearsal"), options.config);
   console.log(`Worker     ${name}, which builds and is healthy on this machine
 Databases  ${settings.d1_databases?.map((database) => database.database_name).join(", ")}
-Queues     ${queueNames(settings).join(", ")}`);
+Queues     ${queueNames(settings).join(", ")}
+Region     ${(settings.vars?.HOME_REGION as string) || NO_REGION}`);
   if (options.dryRun) return console.log("This was a dry run: Cloudflare was not contacted.");
 
   const wrangler = new Wrangler(writeSettings(settings, scratch), wranglerBin);

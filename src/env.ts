@@ -14,6 +14,7 @@ export interface Env {
   TURNSTILE_SECRET?: string;
   TURNSTILE_SITE_KEY: string;
   TURNSTILE_VERIFY_URL: string;
+  HOME_REGION?: string;
   ACCOUNT_SHARDS: string;
   SHARD_REGIONS: string;
   VOTE_RETENTION_DAYS: string;

@@ -4,14 +4,16 @@ import type { Wrangler } from "../wrangler.ts";
 type Databases = NonNullable<Settings["d1_databases"]>;
 
 /** Returns every binding with its database's id. Wrangler's deploy would create them too, but too late to migrate. */
-export async function createDatabases(wrangler: Wrangler, { d1_databases = [] }: Settings): Promise<Databases> {
+export async function createDatabases(wrangler: Wrangler, { d1_databases = [], vars }: Settings): Promise<Databases> {
   const idOf = async (name: string): Promise<string | undefined> => {
     const existing: { name: string; uuid: string }[] = JSON.parse(await wrangler.run("d1", "list", "--json"));
     return existing.find((database) => database.name === name)?.uuid;
   };
   const create = async (name: string, jurisdiction?: string): Promise<string | undefined> => {
     console.log(`Creating the database ${name}`);
-    const where = jurisdiction ? [`--jurisdiction=${jurisdiction}`] : [];
+    // D1 ignores a location when it is given a jurisdiction.
+    const near = vars?.HOME_REGION ? [`--location=${vars.HOME_REGION as string}`] : [];
+    const where = jurisdiction ? [`--jurisdiction=${jurisdiction}`] : near;
     await wrangler.run("d1", "create", name, "--update-config=false", ...where);
     return idOf(name);
   };

@@ -3,7 +3,7 @@ import { nameKey } from "../domain/community.ts";
 import { Refusal } from "../domain/errors.ts";
 import { USERNAME } from "../domain/text.ts";
 import { brokeConstraint, db, idempotentQuery, oneOf, query, selectRows } from "./connect.ts";
-import { shards, usernames } from "./schema.ts";
+import { imports, shards, usernames } from "./schema.ts";
 
 export interface NamedAccount {
   id: number;
@@ -48,6 +48,11 @@ export async function recordShards(oldestAccounts: [shard: number, createdAt: nu
 
 export async function listShards(): Promise<number[]> {
   return (await query(db.select().from(shards))).map(({ shard }) => shard);
+}
+
+/** Whether anything has been signed up or imported. Both ask the site-wide ranking first. */
+export async function isSiteInUse(): Promise<boolean> {
+  return (await idempotentQuery(sql`SELECT 1 FROM ${shards} UNION ALL SELECT 1 FROM ${imports} LIMIT 1`)).length > 0;
 }
 
 export async function oldestAccountAt(): Promise<number | null> {

@@ -1,4 +1,4 @@
-import { listShards } from "../db/accounts.ts";
+import { isSiteInUse, listShards } from "../db/accounts.ts";
 import { resendLostJobs } from "../db/outbox.ts";
 import { subredditsToPrune } from "../db/subreddits.ts";
 import { listWatched, unwatchObject } from "../db/watched.ts";
@@ -20,6 +20,8 @@ const WATCHED_FOR = 3 * MINUTE;
 const carryOn = (): void => {};
 
 async function pruneWindows(): Promise<void> {
+  // Cron runs anywhere in the world, and an object stays where it is first called.
+  if (!(await isSiteInUse())) return;
   await rankingObject(ALL).prune().catch(carryOn);
   const due = await subredditsToPrune(Date.now(), SUBREDDITS_PER_RUN);
   await mapBounded(due, 8, (subreddit) => rankingObject(subreddit).prune().catch(carryOn));

@@ -43,6 +43,17 @@ export const REGIONS = [undefined, "wnam", "enam", "sam", "weur", "eeur", "apac"
 
 export type Region = NonNullable<(typeof REGIONS)[number]>;
 
+/** The regions in which Cloudflare creates both objects and D1 databases. */
+const HOME_REGIONS: Region[] = ["wnam", "enam", "weur", "eeur", "apac", "oc"];
+
+/** The location hint for every object but a regional shard. Any call may be an object's first, so each one carries it. */
+export function homeRegion(): Region | undefined {
+  const name = env.HOME_REGION;
+  const region = HOME_REGIONS.find((known) => known === name);
+  if (name && !region) throw new Error(`HOME_REGION is "${name}"; it must be one of ${HOME_REGIONS.join(", ")}`);
+  return region;
+}
+
 function wholeNumber(name: "ACCOUNT_SHARDS" | "VOTE_RETENTION_DAYS", least: number, most: number): number {
   const value = Number(env[name]);
   if (Number.isInteger(value) && value >= least && value <= most) return value;
@@ -103,5 +114,5 @@ export function checkSettings(): void {
   if (!(logSample() >= 0 && logSample() <= 1))
     throw new Error(`LOG_SAMPLE is "${env.LOG_SAMPLE}"; it must be from 0 to 1`);
   for (const name of Object.keys(LIMITED)) rateLimit(name as LimitName);
-  for (const read of [shardsPerRegion, shardRegions, voteRetention, siteSecret, turnstile]) read();
+  for (const read of [homeRegion, shardsPerRegion, shardRegions, voteRetention, siteSecret, turnstile]) read();
 }

@@ -13,6 +13,7 @@ import { folderWith, upwell } from "../support/command.ts";
 const TWO_DATABASES = `name = "forum"
 d1_databases = [{ binding = "DB" }, { binding = "DB_1", database_name = "more-posts" }]
 [vars]
+HOME_REGION = "weur"
 ACCOUNT_SHARDS = "4"`;
 
 const EMPTY_ACCOUNT = { databases: [], queues: [] };
@@ -57,8 +58,8 @@ test("a first deploy makes everything, and a second changes nothing", async () =
   const first = cloud.account();
   expect(first).toMatchObject({
     databases: [
-      { name: "forum", migrated: true },
-      { name: "more-posts", migrated: true },
+      { name: "forum", migrated: true, location: "weur" },
+      { name: "more-posts", migrated: true, location: "weur" },
     ],
     queues: ["forum-checks", "forum-dead-letters"],
     worker: { name: "forum", vars: { ACCOUNT_SHARDS: "4" } },
@@ -147,4 +148,13 @@ test("a dry run builds with the real wrangler, prints the plan and leaves nothin
     output: expect.stringMatching(/forum, more-posts.*forum-checks/s),
   });
   expect(readdirSync(cwd)).toEqual(["wrangler.toml"]);
+});
+
+test("a deploy says when no home region is set, and refuses one that is wrong", async () => {
+  const dryRun = (toml) => upwell(["deploy", "--dry-run"], { cwd: folderWith({ "wrangler.toml": toml }) });
+  expect((await dryRun("")).output).toMatch(/Region +none, since HOME_REGION is not set/);
+  expect(await dryRun('[vars]\nHOME_REGION = "europe"')).toEqual({
+    failed: true,
+    output: expect.stringMatching(/nothing was deployed.*HOME_REGION is/s),
+  });
 });

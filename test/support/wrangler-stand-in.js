@@ -29,7 +29,7 @@ const commands = {
   "d1 list": () => console.log(JSON.stringify(account.databases)),
   "d1 create": () => {
     if (account.databases.some((database) => database.name === name)) fail("A database with that name already exists");
-    account.databases.push({ name, uuid: `id-of-${name}` });
+    account.databases.push({ name, uuid: `id-of-${name}`, location: flags.location });
   },
   "d1 migrations apply": () => {
     if (flags.remote) databaseOf(config.d1_databases.find(({ binding }) => binding === name)).migrated = true;

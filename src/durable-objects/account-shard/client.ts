@@ -2,7 +2,7 @@ import { unwrap, BAD_TOKEN, type Refused } from "../../domain/errors.ts";
 import { accountOfToken, shardOf } from "../../domain/ids.ts";
 import { env } from "../../env.ts";
 import { withTimeout } from "../../platform/concurrency.ts";
-import { REGIONS, SHARDS_PER_REGION } from "../../platform/settings.ts";
+import { homeRegion, REGIONS, SHARDS_PER_REGION } from "../../platform/settings.ts";
 import { SharedCalls } from "../../platform/shared-calls.ts";
 import { type Client, clientOf } from "../shared/call.ts";
 import { maintenanceOf } from "../shared/maintenance.ts";
@@ -18,7 +18,9 @@ const VIEWER_TIMEOUT_MS = 3000;
 type ShardClient = Client<Shard.ShardMethods>;
 
 const stubOf = (shard: number): unknown =>
-  env.ACCOUNT_SHARD.getByName(`${shard}`, { locationHint: REGIONS[Math.floor(shard / SHARDS_PER_REGION)] });
+  env.ACCOUNT_SHARD.getByName(`${shard}`, {
+    locationHint: REGIONS[Math.floor(shard / SHARDS_PER_REGION)] ?? homeRegion(),
+  });
 
 export function shardObject(shard: number): ShardClient {
   return clientOf<Shard.ShardMethods>("the account store", () => stubOf(shard), ["submit", "createAccounts"]);

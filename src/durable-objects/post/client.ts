@@ -1,4 +1,5 @@
 import { env } from "../../env.ts";
+import { homeRegion } from "../../platform/settings.ts";
 import { callObject, type Client, clientOf } from "../shared/call.ts";
 import { maintenanceOf } from "../shared/maintenance.ts";
 import type { PostMaintenanceMethods, PostMethods } from "./messages.ts";
@@ -7,7 +8,7 @@ import { POST_SCHEMA } from "./schema.ts";
 /** How many posts one request or alarm calls at a time. */
 export const POSTS_AT_ONCE = 16;
 
-const stubOf = (id: number): DurableObjectStub => env.POST.getByName(`${id}`);
+const stubOf = (id: number): DurableObjectStub => env.POST.getByName(`${id}`, { locationHint: homeRegion() });
 
 export const postObject = (id: number): Client<PostMethods> => clientOf("the post", () => stubOf(id));
 
