@@ -6,6 +6,7 @@ import { waitUntil } from "cloudflare:workers";
 import { LRUCache } from "lru-cache";
 import { tickOf } from "../domain/time.ts";
 import { withTimeout } from "./concurrency.ts";
+import { type Codec, loadShared } from "./edge-cache.ts";
 
 /** Roughly in bytes. The rest of the isolate's 128 MB is for requests in flight. */
 const BUDGET = 32_000_000;
@@ -15,6 +16,8 @@ export interface CacheQuery<Value> {
   key: string;
   /** In milliseconds, for a value that may outlive its second. */
   lifetime?: number;
+  /** For a public value that lasts one second, to share it with the data centre's other isolates. */
+  codec?: Codec<Value> | undefined;
   load: (expired: Value | undefined) => Promise<Value>;
 }
 
@@ -68,6 +71,8 @@ export function reloadCached<Value>({ key, load }: CacheQuery<Value>): Promise<V
 export function getCached<Value>(query: CacheQuery<Value>): Value | Promise<Value> {
   const value = peekCached<Value>(query.key, query.lifetime);
   if (value !== undefined) return value;
-  const load = loads.get(query.key) as Entry<Promise<Value>> | undefined;
-  return load && isCurrent(load, query.lifetime) ? withTimeout(load.value, "a read") : reloadCached(query);
+  const { key, lifetime, codec, load } = query;
+  const loading = loads.get(key) as Entry<Promise<Value>> | undefined;
+  if (loading && isCurrent(loading, lifetime)) return withTimeout(loading.value, "a read");
+  return reloadCached(codec ? { key, load: (expired) => loadShared(key, codec, load, expired) } : query);
 }

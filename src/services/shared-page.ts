@@ -15,17 +15,31 @@ let pagesMade = 0;
 export class SharedPage<Body> {
   /** The post or item behind each `your_vote`, in order. */
   readonly ids: number[];
+  /** Of the post that it was read from, or 0. */
+  readonly version: number;
   /** Names this page in the keys of what is made from it. */
   readonly serial = ++pagesMade;
   readonly #bytes: Uint8Array<ArrayBuffer>;
   #slots: Map<number, number> | undefined;
   #etag: string | undefined;
 
-  constructor(json: string, ids: number[] = []) {
+  constructor(json: string, ids: number[] = [], version = 0) {
     this.ids = ids;
+    this.version = version;
     this.#bytes = encoder.encode(
       ids.length > 0 ? json.replaceAll(NO_VOTE, VOTE_SLOT) : json,
     ) as Uint8Array<ArrayBuffer>;
+  }
+
+  static encode<Body>(this: void, page: SharedPage<Body>): string {
+    return `${JSON.stringify([page.ids, page.version])}\n${new TextDecoder().decode(page.#bytes)}`;
+  }
+
+  /** An expired page that has not changed is kept, and with it what was made from it. */
+  static decode<Body>(this: void, text: string, expired: SharedPage<Body> | undefined): SharedPage<Body> {
+    const end = text.indexOf("\n");
+    const [ids, version] = JSON.parse(text.slice(0, end)) as [number[], number];
+    return version > 0 && expired?.version === version ? expired : new SharedPage(text.slice(end + 1), ids, version);
   }
 
   get size(): number {

@@ -89,5 +89,7 @@ async function buildPage(
 /** The read cache's query for a page that every viewer shares. */
 export function feedPage(source: Source, request: FeedRequest): Query<SharedPage<Listing>> & { scope: string } {
   const key = `${source.key} ${request.sort} ${request.t} ${request.limit} ${request.from?.id} ${request.cursor ?? ""}`;
-  return { key, scope: ANY_FEED, isDerived: true, load: (_, wrote) => buildPage(source, request, wrote) };
+  const isCommon = source.subreddits.length === 1 && request.cursor === undefined && !request.from;
+  const codec = isCommon ? SharedPage : undefined;
+  return { key, scope: ANY_FEED, isDerived: true, codec, load: (_, wrote) => buildPage(source, request, wrote) };
 }

@@ -15,11 +15,6 @@ export interface ThreadRequest extends PageRequest {
   sort?: CommentSort | undefined;
 }
 
-interface VersionedPage {
-  version: number;
-  page: SharedPage<unknown>;
-}
-
 async function readThread(
   caller: Caller,
   post: number,
@@ -30,14 +25,15 @@ async function readThread(
   const { sort, limit, cursor } = request;
   const key = `${shape} ${post} ${sort} ${limit} ${cursor ?? ""}`;
   // An expired page is kept if the post has not changed since.
-  const load = async (expired: VersionedPage | undefined): Promise<VersionedPage> => {
+  const load = async (expired: SharedPage<unknown> | undefined): Promise<SharedPage<unknown>> => {
     const query = { shape, cursor: openThreadCursor(shape, post, sort, cursor), limit };
     const { version, page } = unwrap(
       (await postObject(post).thread(query, expired?.version ?? 0)) ?? noSuchItem("post"),
     );
-    return page ? { version, page: new SharedPage(page.json, page.items) } : (expired as VersionedPage);
+    return page ? new SharedPage(page.json, page.items, version) : expired!;
   };
-  return viewPage(reader, (await reader.read({ key, scope: threadScope(post), load })).page);
+  const codec = cursor === undefined ? SharedPage : undefined;
+  return viewPage(reader, await reader.read({ key, scope: threadScope(post), codec, load }));
 }
 
 export const readTree = (
