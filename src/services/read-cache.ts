@@ -1,7 +1,7 @@
 // Read-your-writes on top of the isolate's cache: a reader who has just written to an entry's scope is given a new load.
 import type { ViewerRequest, Viewer } from "../durable-objects/account-shard/messages.ts";
 import { EVERYTHING, wroteTo } from "../domain/scopes.ts";
-import { type CacheQuery, getCached, reloadCached } from "../platform/cache.ts";
+import { type CacheQuery, getCached, peekCached, reloadCached } from "../platform/cache.ts";
 import { type Caller, isOperator, viewerOf } from "./caller.ts";
 
 /** Whether the reader wrote to a scope in the last seconds. */
@@ -19,7 +19,8 @@ const NOTHING: Wrote = () => false;
 
 export function readCached<Value>(query: Query<Value>, wrote = NOTHING): Value | Promise<Value> {
   const read = query.scope !== undefined && wrote(query.scope) ? reloadCached : getCached;
-  return read<Value>({ ...query, load: (expired) => query.load(expired, wrote) });
+  const { key, lifetime, codec, load } = query;
+  return read<Value>({ key, lifetime, codec, load: (expired) => load(expired, wrote) });
 }
 
 /** One request's reads. It asks the account's shard for the viewer once, while the first of them are loading. */
@@ -38,10 +39,14 @@ export class Reader {
     if (!this.#wrote) this.viewer.catch(() => {});
   }
 
-  /** No shard notes the operator's writes, so the operator always reads afresh. */
   async wrote(): Promise<Wrote> {
-    const recent = (await this.viewer)?.recent ?? (isOperator(this.caller) ? [EVERYTHING] : []);
-    return (this.#wrote ??= (scope): boolean => wroteTo(recent, scope));
+    return this.#wroteBy(await this.viewer);
+  }
+
+  /** No shard notes the operator's writes, so the operator always reads afresh. */
+  #wroteBy(viewer: Viewer | null): Wrote {
+    const recent = viewer?.recent ?? (isOperator(this.caller) ? [EVERYTHING] : []);
+    return (this.#wrote ??= recent.length === 0 ? NOTHING : (scope): boolean => wroteTo(recent, scope));
   }
 
   /** A bad token is refused before any fault of the read. */
@@ -53,9 +58,12 @@ export class Reader {
       isFresh = !query.isDerived;
       return query.load(expired, wrote);
     };
-    const shared = readCached({ ...query, load });
+    const shared = peekCached<Value>(query.key, query.lifetime) ?? readCached({ ...query, load });
     if (shared instanceof Promise) shared.catch(() => {});
-    return this.wrote().then((wrote) => (wrote(query.scope) && !isFresh ? readCached(query, wrote) : shared));
+    return this.viewer.then((viewer) => {
+      const wrote = this.#wroteBy(viewer);
+      return wrote(query.scope) && !isFresh ? readCached(query, wrote) : shared;
+    });
   }
 
   /** The viewer with their votes on these posts, or items of the thread. It asks again only if the first answer may lack some. */

@@ -4,8 +4,10 @@ import { digest } from "../platform/hashes.ts";
 // Quotes inside a JSON string are escaped, so users' text can never match these.
 const NO_VOTE = '"your_vote":0';
 const VOTE_SLOT = '"your_vote": 0';
-const SCORES = /"score":(-?\d+)/g;
+const SCORE = '"score":';
 const CURSORS = /"(?:next_cursor|more_replies_token)":"[^"]*"/g;
+
+type Bytes = Uint8Array<ArrayBuffer>;
 
 const [SPACE, MINUS, ONE] = [0x20, 0x2d, 0x31];
 const encoder = new TextEncoder();
@@ -19,16 +21,17 @@ export class SharedPage<Body> {
   readonly version: number;
   /** Names this page in the keys of what is made from it. */
   readonly serial = ++pagesMade;
-  readonly #bytes: Uint8Array<ArrayBuffer>;
+  readonly #bytes: Bytes;
   #slots: Map<number, number> | undefined;
   #etag: string | undefined;
 
-  constructor(json: string, ids: number[] = [], version = 0) {
+  constructor(json: string | Bytes, ids: number[] = [], version = 0) {
     this.ids = ids;
     this.version = version;
-    this.#bytes = encoder.encode(
-      ids.length > 0 ? json.replaceAll(NO_VOTE, VOTE_SLOT) : json,
-    ) as Uint8Array<ArrayBuffer>;
+    this.#bytes =
+      typeof json === "string"
+        ? (encoder.encode(ids.length > 0 ? json.replaceAll(NO_VOTE, VOTE_SLOT) : json) as Bytes)
+        : json;
   }
 
   static encode<Body>(this: void, page: SharedPage<Body>): string {
@@ -51,10 +54,10 @@ export class SharedPage<Body> {
     return (this.#etag ??= `W/"${digest(this.#ascii().replace(CURSORS, "")).slice(0, 22)}"`);
   }
 
-  bytes(votes: OwnVote[] = []): Uint8Array<ArrayBuffer> {
+  bytes(votes: OwnVote[] = []): Bytes {
     let bytes = this.#bytes;
     for (const [id, value] of votes) {
-      const slot = value === 0 ? undefined : (this.#slots ??= this.#findSlots()).get(id);
+      const slot = value === 0 ? undefined : this.#slotOf(id);
       if (slot === undefined) continue;
       if (bytes === this.#bytes) bytes = bytes.slice();
       bytes[slot] = value === 1 ? SPACE : MINUS;
@@ -63,11 +66,24 @@ export class SharedPage<Body> {
     return bytes;
   }
 
-  /** A copy in which `rescore` has set each item's score. It is this page itself if no score changes. */
-  withScores(rescore: (id: number, score: number) => number): SharedPage<Body> {
-    const [json, ids] = [new TextDecoder().decode(this.#bytes), this.ids.values()];
-    const revised = json.replace(SCORES, (_, score) => `"score":${rescore(ids.next().value ?? -1, Number(score))}`);
-    return revised === json ? this : new SharedPage(revised, this.ids);
+  /** A copy with another score for one item. It is this page itself if the score stays the same. */
+  withScore(id: number, rescore: (id: number, score: number) => number): SharedPage<Body> {
+    const slot = this.#slotOf(id);
+    if (slot === undefined) return this;
+    // An item's score comes just before its slot.
+    const text = Buffer.from(this.#bytes.buffer);
+    const start = text.lastIndexOf(SCORE, slot) + SCORE.length;
+    const end = text.indexOf(",", start);
+    const shared = text.toString("latin1", start, end);
+    const score = `${rescore(id, Number(shared))}`;
+    if (score === shared) return this;
+    const bytes = new Uint8Array(text.length + score.length - shared.length);
+    bytes.set(text.subarray(0, start));
+    bytes.set(encoder.encode(score), start);
+    bytes.set(text.subarray(end), start + score.length);
+    const page = new SharedPage<Body>(bytes, this.ids);
+    if (bytes.length === text.length) page.#slots = this.#slots;
+    return page;
   }
 
   parse(votes: OwnVote[] = []): Body {
@@ -77,6 +93,10 @@ export class SharedPage<Body> {
   /** One character per byte, so that a place in the text is a place in the bytes. */
   #ascii(): string {
     return Buffer.from(this.#bytes.buffer).toString("latin1");
+  }
+
+  #slotOf(id: number): number | undefined {
+    return (this.#slots ??= this.#findSlots()).get(id);
   }
 
   #findSlots(): Map<number, number> {

@@ -1,8 +1,10 @@
 import { afterEach, expect, test, vi } from "vitest";
 import { MINUTE, SECOND } from "../../src/domain/time.ts";
+import type { OwnVote } from "../../src/durable-objects/account-shard/messages.ts";
 import { peekCached, putCached } from "../../src/platform/cache.ts";
 import { usage } from "../../src/platform/usage.ts";
 import { readCached } from "../../src/services/read-cache.ts";
+import { SharedPage } from "../../src/services/shared-page.ts";
 import { env } from "../support/runtime.ts";
 import { pass, send, settleFully, site, stopClock } from "../support/site.ts";
 
@@ -108,4 +110,20 @@ test("every kind of entry expires on the second, and shares one budget", async (
     undefined,
     { parts: [text] },
   ]);
+});
+
+test("a page takes new scores of any length, and keeps its votes and its text", () => {
+  const body = 'é "score":5,"your_vote":0';
+  const items = (...figures) => figures.map(([score, your_vote]) => ({ body, score, depth: 0, your_vote }));
+  const shared = new SharedPage(JSON.stringify(items([9, 0], [0, 0], [-1, 0], [3, 0])), [1, 2, 3, 4]);
+  const votes: OwnVote[] = [
+    [1, 1],
+    [2, -1],
+    [3, 1],
+    [4, 1],
+    [5, 1],
+  ];
+  const page = votes.reduce((each, [id, value]) => each.withScore(id, (_, score) => score + value), shared);
+  expect(page.parse(votes)).toEqual(items([10, 1], [-1, -1], [0, 1], [4, 1]));
+  expect(shared.parse()).toEqual(items([9, 0], [0, 0], [-1, 0], [3, 0]));
 });

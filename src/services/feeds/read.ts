@@ -28,9 +28,11 @@ export async function readFeed(caller: Caller, names: string[], request: FeedReq
   const subreddits = subredditsNamed(names);
   const scope = `feed:${subreddits.join("+")}`;
   const query = feedPage({ scope, key: scope, subreddits }, request);
+  const cached = peekCached<SharedPage<Listing>>(query.key);
+  if (cached && caller.token === null) return { page: cached, votes: [], viewer: null };
   // With no page at hand to name the posts, the viewer's latest votes nearly always cover them.
-  const reader = new Reader(caller, { posts: peekCached<SharedPage<Listing>>(query.key)?.ids ?? "latest" });
-  return viewPage(reader, await limitingMisses(caller, async () => reader.read(query)));
+  const reader = new Reader(caller, { posts: cached?.ids ?? "latest" });
+  return viewPage(reader, await (cached ? reader.read(query) : limitingMisses(caller, async () => reader.read(query))));
 }
 
 function frontOf({ version, names }: NonNullable<Viewer["subscriptions"]>): Front {

@@ -4,6 +4,7 @@ import { threadScope } from "../../domain/scopes.ts";
 import type { FlatThread, Tree } from "../../domain/views/items.ts";
 import { openSocket, postObject } from "../../durable-objects/post/client.ts";
 import type { ThreadQuery } from "../../durable-objects/post/messages.ts";
+import { peekCached } from "../../platform/cache.ts";
 import { openThreadCursor } from "../../platform/thread-cursors.ts";
 import { addressOf, type Caller } from "../caller.ts";
 import type { PageRequest } from "../paging.ts";
@@ -20,10 +21,13 @@ async function readThread(
   post: number,
   shape: ThreadQuery["shape"],
   request: ThreadRequest,
-  reader = new Reader(caller, { thread: post }),
+  given?: Reader,
 ): Promise<Viewed<unknown>> {
   const { sort, limit, cursor } = request;
   const key = `${shape} ${post} ${sort} ${limit} ${cursor ?? ""}`;
+  const cached = caller.token === null && peekCached<SharedPage<unknown>>(key);
+  if (cached) return { page: cached, votes: [], viewer: null };
+  const reader = given ?? new Reader(caller, { thread: post });
   // An expired page is kept if the post has not changed since.
   const load = async (expired: SharedPage<unknown> | undefined): Promise<SharedPage<unknown>> => {
     const query = { shape, cursor: openThreadCursor(shape, post, sort, cursor), limit };

@@ -44,10 +44,11 @@ async function rescoreFor({ id: account, unsettled }: Viewer, ids: number[]): Pr
 }
 
 /** A shared page as this viewer sees it. */
-export async function viewPage<Body>(reader: Reader, page: SharedPage<Body>): Promise<Viewed<Body>> {
-  const viewer = await reader.viewerFor(page.ids);
-  const rescore = viewer?.unsettled.length ? await rescoreFor(viewer, page.ids) : null;
-  return { page: rescore ? page.withScores(rescore) : page, votes: viewer?.votes ?? [], viewer };
+export async function viewPage<Body>(reader: Reader, shared: SharedPage<Body>): Promise<Viewed<Body>> {
+  const viewer = await reader.viewerFor(shared.ids);
+  const rescore = viewer?.unsettled.length ? await rescoreFor(viewer, shared.ids) : null;
+  const page = rescore ? viewer!.unsettled.reduce((each, { id }) => each.withScore(id, rescore), shared) : shared;
+  return { page, votes: viewer?.votes ?? [], viewer };
 }
 
 /** The same for items that are held as objects. */
