@@ -5,9 +5,9 @@ import { MAX_LISTED, rangesWithout, type ReplyRange } from "../../../domain/repl
 import { BEST_FIRST, inPageOrder, type Sibling, type Start, walk } from "../../../domain/tree.ts";
 import type { Sql } from "../../shared/sql.ts";
 import type { ExpandQuery, ExpandSort, Expansion, Hidden } from "../messages.ts";
-import { oldestFirst, SiblingOrder } from "./sibling-order.ts";
+import { anywhere, oldestFirst, SiblingOrder } from "./sibling-order.ts";
 import type { PostStore } from "../store.ts";
-import { takeRendered, viewOf } from "./threads.ts";
+import { choosePage, renderedBudget } from "./threads.ts";
 
 /** How many ids a page lists before it falls back on ranges: for one parent, and at least for each. */
 const LISTED = { most: MAX_LISTED / 2, least: 10 };
@@ -19,10 +19,10 @@ const ASKED = -1;
 function* repliesTo(sql: Sql, sort: ExpandSort, start: Start, expected: number): Generator<Sibling, void> {
   if (sort !== "old") return yield* new SiblingOrder(sql, sort).siblings(start, expected);
   for (let above = 0, size = expected; ; size *= 2) {
-    const ids = oldestFirst(sql, { parent: start.parent, above, upTo: Number.MAX_SAFE_INTEGER }, size);
-    yield* ids.map((id) => ({ id, key: -id }));
-    if (ids.length < size) return;
-    above = ids.at(-1) as number;
+    const rows = oldestFirst(sql, { parent: start.parent, above, upTo: Number.MAX_SAFE_INTEGER }, size);
+    yield* rows;
+    if (rows.length < size) return;
+    above = (rows.at(-1) as Sibling).id;
   }
 }
 
@@ -32,7 +32,7 @@ function openRanges(sql: Sql, { limit, wanted }: ExpandQuery): Hidden {
   let read = 0;
   const ranges = (wanted?.ranges ?? []).flatMap((range) => {
     if (items.size >= limit || read >= MAX_LISTED) return range;
-    const found = oldestFirst(sql, range, limit);
+    const found = oldestFirst(sql, range, limit).map(({ id }) => id);
     read += found.length;
     for (const id of new Set(found).difference(new Set(range.except))) items.add(id);
     const above = found[limit - 1];
@@ -43,12 +43,12 @@ function openRanges(sql: Sql, { limit, wanted }: ExpandQuery): Hidden {
 
 export function expand(store: PostStore, query: ExpandQuery): Expansion {
   const wanted = openRanges(store.sql, query);
-  const asked = store.comments.locate(wanted.items).sort((a, b) => a.depth - b.depth);
+  const asked = anywhere(store.sql, wanted.items);
   const askedIds = new Set(wanted.items);
   // Each stub costs the client a request, so a page finishes a branch before it starts another. Keys here say only
   // which branch goes next: every branch stays in the order of the sort.
   const siblings = (start: Start, expected: number): IteratorObject<Sibling, undefined> => {
-    if (start.parent === ASKED) return asked.values().map(({ item }) => ({ id: item, key: -Number.MAX_VALUE }));
+    if (start.parent === ASKED) return asked.values().map((row) => ({ ...row, key: -Number.MAX_VALUE }));
     const eager = start.parent === THE_POST ? 0 : EAGER_REPLIES;
     // A comment may be asked for along with its ancestor, and must still come once.
     return repliesTo(store.sql, query.sort, start, expected)
@@ -56,7 +56,12 @@ export function expand(store: PostStore, query: ExpandQuery): Expansion {
       .map((row, i) => (i < eager ? { ...row, key: Number.MAX_VALUE } : row));
   };
   const start = { parent: query.wanted ? ASKED : THE_POST, after: null };
-  const [root] = walk({ siblings, take: takeRendered(store, THE_POST) }, BEST_FIRST, [start], query.limit).roots;
+  const {
+    roots: [root],
+    view,
+  } = choosePage(store, renderedBudget(store, THE_POST), query.limit, (most) =>
+    walk(siblings, BEST_FIRST, [start], most),
+  );
   const page = inPageOrder(root);
 
   const hidden = new Map<number, Hidden>();
@@ -73,12 +78,12 @@ export function expand(store: PostStore, query: ExpandQuery): Expansion {
     const items = [next, ...rest.take(room)].map(({ id }) => id);
     const hasMore = items.splice(room).length > 0;
     listed += items.length;
-    const given = [...taken.map(({ comment }) => comment), ...asked.filter((row) => row.parent === parent)];
-    hide(parent, items, hasMore ? rangesWithout(parent, [...given.map(({ item }) => item), ...items]) : []);
+    const given = [...taken, ...asked.filter((row) => row.parent === parent)];
+    hide(parent, items, hasMore ? rangesWithout(parent, [...given.map(({ id }) => id), ...items]) : []);
   }
-  for (const { parent, item } of asked.slice(root.taken.length)) hide(parent, [item]);
+  for (const { parent, id } of asked.slice(root.taken.length)) hide(parent, [id]);
   for (const range of wanted.ranges) hide(range.parent, [], [range]);
 
-  const comments = page.map(({ comment }) => viewOf(store, comment));
-  return { comments, items: page.map(({ comment }) => comment.item), hidden };
+  const items = page.map(({ id }) => id);
+  return { comments: items.map(view), items, hidden };
 }

@@ -9,9 +9,19 @@ import type { Move } from "../state.ts";
 const KEY_IN_MOVE = { best: 2, top: 3, controversial: 4 } as const;
 const LISTED = "FROM comments WHERE parent = ? AND hidden = 0";
 
-export function oldestFirst(sql: Sql, { parent, above, upTo }: Omit<ReplyRange, "except">, count: number): number[] {
-  const query = `SELECT item ${LISTED} AND item > ? AND item <= ? ORDER BY item LIMIT ?`;
-  return sql.all<{ item: number }>(query, parent, above, upTo, count).map(({ item }) => item);
+/** A `Sibling`, less its key. */
+const SIBLING = "item AS id, replies, coalesce(length(body), 0) AS length";
+
+export function oldestFirst(sql: Sql, { parent, above, upTo }: Omit<ReplyRange, "except">, count: number): Sibling[] {
+  const query = `SELECT ${SIBLING}, -item AS key ${LISTED} AND item > ? AND item <= ? ORDER BY item LIMIT ?`;
+  return sql.all(query, parent, above, upTo, count);
+}
+
+/** These comments, whatever their parents: the shallowest first, and otherwise in the order given. */
+export function anywhere(sql: Sql, items: number[]): (Omit<Sibling, "key"> & { parent: number })[] {
+  const query = `SELECT ${SIBLING}, c.parent FROM json_each(?) AS asked CROSS JOIN comments c ON item = value
+    ORDER BY depth, asked.key`;
+  return sql.all(query, JSON.stringify(items));
 }
 
 /** Replies in the order of one sort, as it was before some moves. */
@@ -35,9 +45,9 @@ export class SiblingOrder {
 
   /** Merges the index with the comments that have moved. Their entries in the index are stale. */
   *siblings({ parent, after }: Start, expected: number): Generator<Sibling, void> {
-    const select = `SELECT item AS id, ${this.#column} AS key ${LISTED}`;
+    const select = `SELECT ${SIBLING}, ${this.#column} AS key ${LISTED}`;
     const range = { select, bindings: [parent], keyColumn: this.#column, idColumn: "item" };
-    const index = descending<Position>(this.#sql, range, after, expected);
+    const index = descending<Sibling>(this.#sql, range, after, expected);
     const keys = this.#moved.get(parent);
     if (!keys) return yield* index;
 
@@ -49,7 +59,8 @@ export class SiblingOrder {
       const lead = row && first ? inOrder(row, first) : row ? -1 : 1;
       if (lead >= 0) moved.pop();
       if (lead > 0 && first) {
-        yield this.#sql.first(`SELECT 1 ${LISTED} AND item = ?`, parent, first.id) ? first : { ...first, stale: true };
+        const listed = this.#sql.first<Sibling>(`SELECT ${SIBLING} ${LISTED} AND item = ?`, parent, first.id);
+        yield { ...(listed ?? { replies: 0, length: 0, stale: true }), ...first };
       } else if (row) {
         yield lead < 0 && keys.has(row.id) ? { ...row, stale: true } : row;
         row = index.next().value;

@@ -10,24 +10,18 @@ import type { Votable, VoteSummary, Move } from "../state.ts";
 
 export interface StoredComment extends CommentContent {
   shown: number;
-  /** Hidden ones included. */
-  replies: number;
 }
 
 type Keys = Record<"best" | "top" | "controversial", number>;
 type Columns = Record<string, Binding>;
-type Flagged<Row> = Omit<Row, "locked"> & { locked: number };
 
-const CONTENT = `item, parent, depth, state, locked, author_id AS authorId, author_name AS authorName,
-  created_at AS createdAt, edited_at AS editedAt, body, shown, replies`;
+/** A `StoredComment`, from `comments c`. */
+const CONTENT = `json_object('item', item, 'parent', c.parent, 'depth', depth, 'state', state,
+  'locked', json(iif(locked, 'true', 'false')), 'authorId', author_id, 'authorName', author_name,
+  'createdAt', created_at, 'editedAt', edited_at, 'body', body, 'shown', shown)`;
 /** What a row's `hidden` must be: it is not live, and neither is any reply below it. */
 export const SHOULD_HIDE = `(state <> 'live' AND NOT EXISTS
   (SELECT 1 FROM comments AS reply WHERE reply.parent = comments.item AND reply.hidden = 0))`;
-
-const unflag = <Row extends { locked: number }>(row: Row): Omit<Row, "locked"> & { locked: boolean } => ({
-  ...row,
-  locked: row.locked === 1,
-});
 
 export const sortKeys = ({ ups, downs }: Score): Keys => ({
   best: best(ups, downs),
@@ -64,16 +58,24 @@ export class Comments {
   }
 
   get(item: number): StoredComment | undefined {
-    const row = this.#sql.first<Flagged<StoredComment>>(`SELECT ${CONTENT} FROM comments WHERE item = ?`, item);
-    return row && unflag(row);
+    return this.read([item])[0];
+  }
+
+  /** In the order given. Parsing a row as JSON is faster than having the runtime build it column by column. */
+  read(items: number[]): StoredComment[] {
+    if (items.length === 0) return [];
+    const query = `SELECT ${CONTENT} AS json FROM json_each(?) CROSS JOIN comments c ON item = value`;
+    return this.#sql
+      .all<{ json: string }>(query, JSON.stringify(items))
+      .map(({ json }) => JSON.parse(json) as StoredComment);
   }
 
   /** Without their text, and in the order given. */
-  locate(items: number[]): Pick<StoredComment, "item" | "parent" | "depth" | "shown" | "state" | "locked">[] {
+  locate(items: number[]): Pick<StoredComment, "item" | "depth" | "shown" | "state" | "locked">[] {
     if (items.length === 0) return [];
-    const query =
-      "SELECT item, c.parent, depth, shown, state, locked FROM json_each(?) CROSS JOIN comments c ON item = value";
-    return this.#sql.all<Flagged<StoredComment>>(query, JSON.stringify(items)).map(unflag);
+    const query = "SELECT item, depth, shown, state, locked FROM json_each(?) CROSS JOIN comments ON item = value";
+    const rows = this.#sql.all<Omit<StoredComment, "locked"> & { locked: number }>(query, JSON.stringify(items));
+    return rows.map((row) => ({ ...row, locked: row.locked === 1 }));
   }
 
   insert(comment: CommentContent, score: Score, more: Columns): void {
