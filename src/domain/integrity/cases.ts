@@ -55,6 +55,13 @@ export interface Rulings {
   cases: Case[];
 }
 
+export const noRulings = (author: number | null = null): Rulings => ({
+  author,
+  approved: false,
+  enforcePacks: false,
+  cases: [],
+});
+
 export function isInCrowd(finding: Evidence, vote: Vote): boolean {
   if (finding.kind === "lockstep") return finding.accounts.includes(vote.account);
   const { voter } = vote;

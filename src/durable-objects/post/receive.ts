@@ -1,13 +1,12 @@
 import { THE_POST } from "../../domain/ids.ts";
 import type { SubredditContext } from "../../domain/integrity/traffic-baseline.ts";
 import type { DeliveryResult, PostMessage } from "../../domain/messages.ts";
-import type { Vote } from "../../domain/vote.ts";
 import { forgetAuthor } from "./changes.ts";
 import type { PostStore } from "./store.ts";
 import { applyVotes, karmaOf, startItem } from "./votes/tallies.ts";
 
 /** Returns whether anything was stored. */
-function create(store: PostStore, message: PostMessage): boolean {
+function create(store: PostStore, message: PostMessage, context: SubredditContext | null): boolean {
   if (message.kind === "comment" && !store.comments.has(message.content.item)) {
     startItem(store, message.content, message.vote);
     store.state.value.numComments++;
@@ -21,6 +20,7 @@ function create(store: PostStore, message: PostMessage): boolean {
     throw new Error("this id belongs to another creator's post");
   }
   store.saveContent(message.content);
+  store.state.value.context = context;
   startItem(store, null, message.vote);
   return true;
 }
@@ -32,24 +32,36 @@ function orphanedBy(message: PostMessage): number[] {
   return [message.kind === "comment" ? message.content.item : THE_POST];
 }
 
-/** Applies a shard's messages. Call inside a transaction. The result is the same whether they are new or repeats. */
+function newItemsOf(message: PostMessage): number[] {
+  if (message.kind === "refresh") return message.newItems;
+  return message.kind === "comment" ? [message.content.item] : message.kind === "post" ? [THE_POST] : [];
+}
+
+/** Applies a shard's messages. Call inside a transaction. Repeats give the same result, and write nothing. */
 export function receive(store: PostStore, messages: PostMessage[], context: SubredditContext | null): DeliveryResult {
-  const votes = new Map<number, Vote[]>();
-  const newItems: number[] = [];
+  const [{ context: stored, logged }, now] = [store.state.value, Date.now()];
+  store.state.value.context = context ?? stored;
   let changed = false;
-  if (context) store.state.value.context = context;
-  for (const message of messages) {
-    changed = create(store, message) || changed;
-    if (message.kind === "comment") newItems.push(message.content.item);
-    else if (message.kind === "post") newItems.push(THE_POST);
-    else if (message.kind === "refresh") newItems.push(...message.newItems);
-    else if (message.kind === "vote" && !votes.get(message.item)?.push(message.vote))
-      votes.set(message.item, [message.vote]);
-  }
-  const applied = [...votes].map(([item, onItem]) => applyVotes(store, item, onItem));
+  for (const message of messages) changed = create(store, message, context) || changed;
+  const state = store.state.value;
+  const votes = messages.filter((message) => message.kind === "vote");
+  const appended = votes.length > 0 ? store.log.append(votes, state) : [];
+  const applied = Array.from(appended, ([item, onItem]) => applyVotes(store, item, onItem, now));
   for (const item of messages.flatMap(orphanedBy)) changed = forgetAuthor(store, item) || changed;
-  if (changed || votes.size > 0) store.advance();
-  const karma = applied.flatMap(([votable, score]) => karmaOf(store, votable, score.karma));
-  const checks = applied.flatMap(([, , asked]) => asked);
-  return { snapshot: store.snapshot(newItems), status: store.status, karma, checks };
+
+  const entries = state.logged - logged;
+  changed ||= applied.some(({ change }) => change === "other");
+  if (changed || (entries > 0 && !store.state.extendTail(entries, stored, now))) {
+    store.advance();
+  } else {
+    // Memory must hold what a restart would find.
+    state.context = stored;
+    if (entries > 0) store.comments.watcher?.advanced();
+  }
+  return {
+    snapshot: store.snapshot(messages.flatMap(newItemsOf)),
+    status: store.status,
+    karma: applied.flatMap(({ votable, karma }) => karmaOf(store, votable, karma)),
+    checks: applied.flatMap(({ checks }) => checks),
+  };
 }

@@ -24,6 +24,8 @@ export interface Votable {
   summary: VoteSummary;
   /** A comment's sort keys, as last saved. Null for the post. */
   keys: Move | null;
+  /** The score that readers see, as last saved. */
+  shown: number;
 }
 
 /** A comment's sort keys before they changed. */
@@ -38,13 +40,15 @@ export interface MoveLog {
   recent: Move[];
 }
 
-/** Everything that changes with a vote, so that a batch of any size rewrites one row. */
+/** Everything that changes with a vote, so that a batch of any size rewrites at most one row. */
 export interface PostState {
   version: number;
   moderationVersion: number;
   numComments: number;
   /** The arrival number of the newest entry in the log. */
   logged: number;
+  /** How many of the log's entries are votes on the post itself. */
+  postEntries: number;
   baseline: Baseline;
   /** The post's own, and the score it last gave. Both are null until the first vote. */
   summary: VoteSummary | null;
@@ -61,6 +65,7 @@ export const START: PostState = {
   moderationVersion: 0,
   numComments: 0,
   logged: 0,
+  postEntries: 0,
   baseline: { ups: 0, downs: 0 },
   summary: null,
   score: null,

@@ -11,8 +11,9 @@ import { Outbox } from "../shared/outbox.ts";
 import { Sql } from "../shared/sql.ts";
 import { Comments } from "./comments/table.ts";
 import { Moves } from "./comments/moves.ts";
-import { POST_SCHEMA } from "./schema.ts";
-import { type Votable, type PostState, START } from "./state.ts";
+import { NEW_POST_TABLES, POST_SCHEMA } from "./schema.ts";
+import type { Votable } from "./state.ts";
+import { CheckpointedState } from "./votes/checkpoint.ts";
 import { VoteLog } from "./votes/log.ts";
 
 /** An item changed, and no shard will carry the result: it was edited or recounted, or its votes' wait has ended. */
@@ -28,7 +29,7 @@ const cards = new WeakMap<PostContent, string | null>();
 /** One post's stored state. */
 export class PostStore {
   readonly sql: Sql;
-  readonly state: StoredValue<PostState>;
+  readonly state: CheckpointedState;
   readonly moves: Moves;
   readonly comments: Comments;
   readonly log: VoteLog;
@@ -38,10 +39,10 @@ export class PostStore {
 
   constructor(storage: DurableObjectStorage) {
     this.sql = new Sql(storage, POST_SCHEMA);
-    this.state = new StoredValue(this.sql, "state", () => structuredClone(START));
+    this.log = new VoteLog(this.sql);
+    this.state = new CheckpointedState(this.sql, this.log);
     this.moves = new Moves(this.sql, this.state);
     this.comments = new Comments(this.sql, this.moves);
-    this.log = new VoteLog(this.sql);
     const watch = (): Promise<void> => watchObject("post", `${this.content.id}`);
     this.outbox = new Outbox(this.sql, storage, { gatherMs: SECOND, watch });
     this.#content = new StoredValue<PostContent | null>(this.sql, "content", () => null, { evictable: true });
@@ -58,7 +59,10 @@ export class PostStore {
 
   /** Call inside a transaction. */
   saveContent(content: PostContent): void {
-    this.sql.create();
+    if (!this.exists) {
+      this.sql.run(NEW_POST_TABLES);
+      this.sql.reread();
+    }
     this.#content.save(content);
   }
 
@@ -92,7 +96,14 @@ export class PostStore {
     if (item !== THE_POST) return this.comments.votable(item);
     const { baseline, summary } = this.state.value;
     const { authorId } = this.content;
-    return { item, authorId, baseline, summary: summary ?? { tally: startTally(baseline) }, keys: null };
+    return {
+      item,
+      authorId,
+      baseline,
+      summary: summary ?? { tally: startTally(baseline) },
+      keys: null,
+      shown: this.score.shown,
+    };
   }
 
   /** Runs reviews and audits one at a time. They pause midway, and the rulings must not change under them. */

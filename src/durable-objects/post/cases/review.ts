@@ -24,8 +24,9 @@ function noteChecked({ summary }: Votable, kind: CheckKind, growth: number): voi
 function saveChecked(store: PostStore, votable: Votable, kind: CheckKind, growth: number): void {
   const { item, summary } = votable;
   noteChecked(votable, kind, growth);
-  if (item === THE_POST) store.state.save({ ...store.state.value, summary });
-  else store.comments.update(item, { tally: JSON.stringify(summary) });
+  if (item !== THE_POST) return store.comments.update(item, { tally: JSON.stringify(summary) });
+  store.state.value.summary = summary;
+  store.state.save();
 }
 
 async function withBursts(store: PostStore, item: number, rulings: Rulings, since: number): Promise<Rulings> {

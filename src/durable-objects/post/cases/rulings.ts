@@ -1,4 +1,4 @@
-import type { Rulings } from "../../../domain/integrity/cases.ts";
+import { noRulings, type Rulings } from "../../../domain/integrity/cases.ts";
 import type { Decision } from "../../../domain/integrity/orders.ts";
 import type { LoggedDecision } from "../messages.ts";
 import type { Votable } from "../state.ts";
@@ -11,8 +11,7 @@ type Item = Pick<Votable, "item" | "summary">;
 export function rulingsOf(store: PostStore, { item, summary }: Item): Rulings {
   const row =
     summary.ruled && store.sql.first<{ value: string }>("SELECT value FROM facts WHERE name = ?", `rulings:${item}`);
-  if (row) return JSON.parse(row.value) as Rulings;
-  return { author: summary.author ?? null, approved: false, enforcePacks: false, cases: [] };
+  return row ? (JSON.parse(row.value) as Rulings) : noRulings(summary.author);
 }
 
 /** For the index of cases. */

@@ -112,8 +112,10 @@ export class Comments {
   }
 
   votable(item: number): Votable | undefined {
-    const row = this.#sql.first<Baseline & Keys & { authorId: number | null; tally: string | null; parent: number }>(
-      `SELECT author_id AS authorId, base_ups AS ups, base_downs AS downs, tally, parent, best, top, controversial
+    const row = this.#sql.first<
+      Baseline & Keys & { authorId: number | null; tally: string | null; parent: number; shown: number }
+    >(
+      `SELECT author_id AS authorId, base_ups AS ups, base_downs AS downs, tally, parent, shown, best, top, controversial
       FROM comments WHERE item = ?`,
       item,
     );
@@ -121,7 +123,7 @@ export class Comments {
     const baseline = { ups: row.ups, downs: row.downs };
     const summary = row.tally === null ? { tally: startTally(baseline) } : (JSON.parse(row.tally) as VoteSummary);
     const keys: Move = [row.parent, item, row.best, row.top, row.controversial];
-    return { item, authorId: row.authorId, baseline, summary, keys };
+    return { item, authorId: row.authorId, baseline, summary, keys, shown: row.shown };
   }
 
   /** Sets only the keys that change, since naming a column rewrites its index entry even when the value is the same. */

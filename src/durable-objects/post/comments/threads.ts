@@ -100,15 +100,13 @@ export function readFlat(store: PostStore, cursor: ThreadCursor, limit: number):
     walk(order.siblings.bind(order), DEPTH_FIRST, [cursor, ...above], most),
   );
   // JSON leaves out what is undefined.
-  const comments = chosen
-    .map(view)
-    .map((comment) =>
-      Object.assign(comment, {
-        replies: undefined,
-        more_replies_token: undefined,
-        parent_comment_id: comment.parent_id,
-      }),
-    );
+  const comments = chosen.map(view).map((comment) =>
+    Object.assign(comment, {
+      replies: undefined,
+      more_replies_token: undefined,
+      parent_comment_id: comment.parent_id,
+    }),
+  );
   const next_cursor = stoppedAt
     ? sealThreadCursor("flat", store.content.id, { ...stoppedAt, sort: cursor.sort, pin })
     : null;

@@ -1,19 +1,34 @@
 import type { Entry } from "../../../domain/integrity/replay.ts";
 import type { Log } from "../../../domain/integrity/series.ts";
 import type { Vote } from "../../../domain/vote.ts";
+import { chunks } from "../../../platform/concurrency.ts";
 import type { Sql } from "../../shared/sql.ts";
 
 type Row = Omit<Vote, "voided" | "voter"> & { voided: number; voter: string };
+type Ordered = Row & { arrival: number };
 type Key = Record<"account" | "seq" | "at" | "arrival", number>;
 
 /** A counted vote, and the one of the same account that it replaced. */
 export type Step = [previous: Vote | undefined, next: Vote];
+
+/** What a batch of votes did to one item's log. */
+export interface Appended {
+  /** The votes that are now current. */
+  steps: Step[];
+  /** How many entries are new, those that arrived after a later vote included. */
+  added: number;
+  /** Whether any vote was a repeat, or arrived after a later one. */
+  repeated: boolean;
+}
 
 /** A long read takes this many rows at a time, and lets other calls in between. */
 const SLICE = 2000;
 
 /** Each account's current vote. SQLite takes the other columns from the row that has the highest `seq`. */
 const CURRENT = `account, max(seq) AS seq FROM votes WHERE item = ?1 AND account > ?2 GROUP BY account ORDER BY account`;
+
+const INSERT = `INSERT INTO votes SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, value ->> 5,
+  value -> 6, value ->> 7 FROM json_each(?)`;
 
 const pause = (): Promise<void> => scheduler.wait(0);
 
@@ -31,10 +46,8 @@ export class VoteLog {
   constructor(sql: Sql) {
     this.#sql = sql;
     sql.onRollback(() => {
-      const isLogged = (item: number, { account, seq }: Vote): boolean =>
-        (this.current(item, account)?.seq ?? 0) >= seq;
       for (const [steps, item] of this.#followers) {
-        steps.length = steps.findLastIndex(([, vote]) => isLogged(item, vote)) + 1;
+        steps.length = steps.findLastIndex(([, vote]) => this.#has(item, vote)) + 1;
       }
     });
   }
@@ -85,7 +98,7 @@ export class VoteLog {
         sincePause = 0;
       }
       const pairs = Array.from({ length: keys.length / 2 }, (_, i) => keys.slice(2 * i, 2 * i + 2));
-      const rows = this.#sql.all<Row & { arrival: number }>(query, JSON.stringify(pairs), item);
+      const rows = this.#sql.all<Ordered>(query, JSON.stringify(pairs), item);
       sincePause += rows.length;
       yield rows
         .sort((a, b) => a.arrival - b.arrival)
@@ -98,11 +111,6 @@ export class VoteLog {
     const steps: Step[] = [];
     this.#followers.set(steps, item);
     return work(steps).finally(() => this.#followers.delete(steps));
-  }
-
-  /** Adds a vote that was just counted to the lists that `following` keeps. */
-  counted(item: number, step: Step): void {
-    for (const [steps, followed] of this.#followers) if (followed === item) steps.push(step);
   }
 
   /** Up to `limit` current votes that pass the test, by account. */
@@ -136,9 +144,57 @@ export class VoteLog {
     }
   }
 
-  /** A repeat changes nothing. `arrival` gives the order for a replay. */
-  append(item: number, { account, seq, value, at, voided, voter }: Vote, arrival: number): void {
+  /**
+   * Logs the votes that are new, numbering them on from `counter.logged`, and says what happened to each item. It takes
+   * one statement to read and one to write, whatever the batch holds.
+   */
+  append(votes: { item: number; vote: Vote }[], counter: { logged: number }): Map<number, Appended> {
+    const query = `SELECT item, account, seq, votes.value, at, voided, voter FROM json_each(?) AS pair CROSS JOIN votes
+      ON (item, account, seq) = (pair.value ->> 0, pair.value ->> 1,
+        (SELECT max(seq) FROM votes WHERE item = pair.value ->> 0 AND account = pair.value ->> 1))`;
+    const pairs = JSON.stringify(votes.map(({ item, vote }) => [item, vote.account]));
+    const found = this.#sql.all<Row & { item: number }>(query, pairs);
+    const current = new Map(found.map((row) => [`${row.item} ${row.account}`, toVote(row)]));
+    const [byItem, rows] = [new Map<number, Appended>(), new Map<string, unknown[]>()];
+    for (const { item, vote } of votes) {
+      const { account, seq, value, at, voided, voter } = vote;
+      const [key, appended] = [`${item} ${account}`, byItem.get(item) ?? { steps: [], added: 0, repeated: false }];
+      const previous = current.get(key);
+      byItem.set(item, appended);
+      if (previous && previous.seq >= seq) {
+        appended.repeated = true;
+        if (previous.seq === seq || rows.has(`${key} ${seq}`) || this.#has(item, vote)) continue;
+      } else {
+        current.set(key, vote);
+        appended.steps.push([previous, vote]);
+      }
+      appended.added++;
+      rows.set(`${key} ${seq}`, [item, account, seq, value, at, voided, voter, ++counter.logged]);
+    }
+    for (const some of chunks([...rows.values()], SLICE)) this.#sql.run(INSERT, JSON.stringify(some));
+    for (const [steps, item] of this.#followers) for (const step of byItem.get(item)?.steps ?? []) steps.push(step);
+    return byItem;
+  }
+
+  /** Logs a new item's first vote. */
+  start(item: number, vote: Vote, arrival: number): void {
+    const { account, seq, value, at, voided, voter } = vote;
     const row = [item, account, seq, value, at, Number(voided), JSON.stringify(voter), arrival];
     this.#sql.run("INSERT OR IGNORE INTO votes VALUES (?, ?, ?, ?, ?, ?, ?, ?)", ...row);
+  }
+
+  /** The item's entries after an arrival number, with the earlier ones of the same accounts. It scans the item's log. */
+  tail(item: number, after: number): (Vote & { arrival: number })[] {
+    const query = `SELECT account, seq, value, at, voided, voter, arrival FROM votes WHERE item = ?1
+      AND account IN (SELECT account FROM votes WHERE item = ?1 AND arrival > ?2)`;
+    const rows = this.#sql.all<Ordered>(query, item, after).sort((a, b) => a.arrival - b.arrival);
+    return rows.map((row) => Object.assign(toVote(row), { arrival: row.arrival }));
+  }
+
+  #has(item: number, { account, seq }: Vote): boolean {
+    return (
+      this.#sql.first("SELECT 1 FROM votes WHERE item = ? AND account = ? AND seq = ?", item, account, seq) !==
+      undefined
+    );
   }
 }

@@ -1,6 +1,7 @@
+import { isDeepStrictEqual } from "node:util";
 import type { CommentContent } from "../../../domain/content.ts";
 import { formatRef, THE_POST } from "../../../domain/ids.ts";
-import type { Rulings } from "../../../domain/integrity/cases.ts";
+import { noRulings, type Rulings } from "../../../domain/integrity/cases.ts";
 import { type Check, isDue } from "../../../domain/integrity/checks.ts";
 import { type Score, scoreOf } from "../../../domain/integrity/score.ts";
 import { countVote, faceValue, type Tally } from "../../../domain/integrity/tally.ts";
@@ -11,11 +12,14 @@ import type { Vote } from "../../../domain/vote.ts";
 import { keyedHash } from "../../../platform/hashes.ts";
 import type { ItemTally } from "../messages.ts";
 import { rulingsOf } from "../cases/rulings.ts";
-import type { Votable, VoteSummary } from "../state.ts";
+import { sortKeys } from "../comments/table.ts";
+import type { Votable } from "../state.ts";
 import type { PostStore } from "../store.ts";
+import type { Appended } from "./log.ts";
 
 /** A check that has not run by then is taken to have died, and is asked for again. */
 const CHECK_LOST_AFTER = 2 * HOUR;
+const CHECK_KINDS = ["burst", "lockstep"] as const;
 
 export function scoreAt(store: PostStore, item: number, tally: Tally, now: number): Score {
   const noise = (label: string): number =>
@@ -24,9 +28,13 @@ export function scoreAt(store: PostStore, item: number, tally: Tally, now: numbe
 }
 
 /** Stores the summary with the score it gives now, and schedules a rescore if that will change. The caller advances the version. */
-export function rescore(store: PostStore, { item, summary, keys }: Votable, now: number): Score {
+export function rescore(
+  store: PostStore,
+  { item, summary, keys }: Votable,
+  now: number,
+  score = scoreAt(store, item, summary.tally, now),
+): void {
   const state = store.state.value;
-  const score = scoreAt(store, item, summary.tally, now);
   if (keys) store.comments.saveScore(keys, summary, score);
   else Object.assign(state, { summary, score });
   const dueAt = state.settling[item] ?? 0;
@@ -34,23 +42,6 @@ export function rescore(store: PostStore, { item, summary, keys }: Votable, now:
     state.settling[item] = score.changesAt;
     store.outbox.add([{ kind: "settled", item }], score.changesAt);
   }
-  return score;
-}
-
-/** Logs every vote, and counts those that are newer than the account's current one. Returns whether any was not. */
-function count(store: PostStore, item: number, { tally }: VoteSummary, rulings: Rulings, votes: Vote[]): boolean {
-  let repeated = false;
-  for (const vote of votes) {
-    const current = store.log.current(item, vote.account);
-    if (current?.seq !== vote.seq) store.log.append(item, vote, ++store.state.value.logged);
-    if (!current || current.seq < vote.seq) {
-      countVote(tally, current, vote, rulings);
-      store.log.counted(item, [current, vote]);
-    } else {
-      repeated = true;
-    }
-  }
-  return repeated;
 }
 
 /** Asks for each check once. A repeated message means that the last reply was lost, so pending checks are asked for again. */
@@ -62,7 +53,7 @@ function askForChecks(
   now: number,
 ): Check[] {
   const { tally, checked = {} } = summary;
-  return (["burst", "lockstep"] as const).flatMap((kind) => {
+  return CHECK_KINDS.flatMap((kind) => {
     const askedAt = summary.asked?.[kind];
     const wanted =
       askedAt === undefined
@@ -81,22 +72,51 @@ export function karmaOf(store: PostStore, { item, authorId }: Votable, karma: nu
   return authorId === null ? [] : [{ account: authorId, post: store.content.id, item, karma, version }];
 }
 
-export function applyVotes(store: PostStore, item: number, votes: Vote[]): [Votable, Score, Check[]] {
-  const [votable, now] = [store.votable(item), Date.now()];
+/** What a batch did to one item. */
+export interface Applied {
+  votable: Votable;
+  karma: number;
+  checks: Check[];
+  /** `replayable` means that the log alone tells what changed, apart from the score. */
+  change: "none" | "replayable" | "other";
+}
+
+function isSaved(store: PostStore, { keys, shown }: Votable, score: Score): boolean {
+  if (!keys) return isDeepStrictEqual(score, store.score);
+  return (
+    score.changesAt === null &&
+    score.shown === shown &&
+    isDeepStrictEqual(Object.values(sortKeys(score)), keys.slice(2))
+  );
+}
+
+/** Counts votes that were just logged. The caller advances the version. */
+export function applyVotes(store: PostStore, item: number, { steps, added, repeated }: Appended, now: number): Applied {
+  const votable = store.votable(item);
   if (!votable) throw new Error("a vote arrived before its comment");
-  const rulings = rulingsOf(store, votable);
-  const repeated = count(store, item, votable.summary, rulings, votes);
+  const { summary } = votable;
+  const [rulings, before] = [rulingsOf(store, votable), { ...summary.asked }];
+  for (const [previous, next] of steps) countVote(summary.tally, previous, next, rulings);
+  if (item === THE_POST) store.state.value.postEntries += added;
   const checks = askForChecks(store, votable, rulings, repeated, now);
-  return [votable, rescore(store, votable, now), checks];
+  const asked = CHECK_KINDS.filter((kind) => summary.asked?.[kind] !== before[kind]);
+  const score = scoreAt(store, item, summary.tally, now);
+  if (added === 0 && asked.length === 0 && isSaved(store, votable, score))
+    return { votable, karma: score.karma, checks, change: "none" };
+  rescore(store, votable, now, score);
+  const isReplayable =
+    item === THE_POST && added > 0 && asked.every((kind) => kind === "lockstep" && !(kind in before));
+  return { votable, karma: score.karma, checks, change: isReplayable ? "replayable" : "other" };
 }
 
 /** Counts the author's vote on a new post or comment. A comment is stored with it, which saves rewriting its indexes. */
 export function startItem(store: PostStore, comment: CommentContent | null, vote: Vote): void {
   const [item, summary] = [comment?.item ?? THE_POST, { tally: {}, author: vote.account }];
-  count(store, item, summary, rulingsOf(store, { item, summary }), [vote]);
+  store.log.start(item, vote, ++store.state.value.logged);
+  countVote(summary.tally, undefined, vote, noRulings(vote.account));
   const score = scoreAt(store, item, summary.tally, vote.at);
   if (comment) store.comments.insert(comment, score, { tally: JSON.stringify(summary) });
-  else Object.assign(store.state.value, { summary, score });
+  else Object.assign(store.state.value, { summary, score, postEntries: 1 });
 }
 
 export function itemTally(store: PostStore, item: number): ItemTally | null {
