@@ -23,10 +23,12 @@ const positionIn = (sort: FeedSort, id: number, keys: Keys): Position => ({
 });
 const reaches = (post: Position, floor: Position | undefined): boolean => !floor || inOrder(post, floor) <= 0;
 
-export function reachesFloor(floors: Floors | null, id: number, keys: Keys): boolean {
-  const floorIn = (sort: FeedSort): Floor | undefined => floors?.[sort].findLast(({ before }) => id < before);
-  return FEED_SORTS.some((sort) => reaches(positionIn(sort, id, keys), floorIn(sort)));
-}
+/** The floor that applies to a post. No newer post has a higher one. */
+export const floorAt = (floors: Floors | null, sort: FeedSort, id: number): Position | undefined =>
+  floors?.[sort].findLast(({ before }) => id < before);
+
+export const reachesFloor = (floors: Floors | null, id: number, keys: Keys): boolean =>
+  FEED_SORTS.some((sort) => reaches(positionIn(sort, id, keys), floorAt(floors, sort, id)));
 
 /** Keeps the old floors that still hold, and adds one wherever twice as many posts as needed are above the last. */
 function reviseSort(newestFirst: KeyedPost[], sort: FeedSort, old: Floor[]): { floors: Floor[]; eroded: boolean } {

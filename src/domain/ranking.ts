@@ -1,5 +1,5 @@
 import { timeOf } from "./ids.ts";
-import { DAY, HOUR } from "./time.ts";
+import { DAY, HOUR, SECOND } from "./time.ts";
 
 export const FEED_SORTS = ["hot", "new", "top", "controversial"] as const;
 export const COMMENT_SORTS = ["best", "top", "new", "controversial"] as const;
@@ -28,6 +28,32 @@ export interface Position {
 }
 
 export const inOrder = (a: Position, b: Position): number => b.key - a.key || b.id - a.id;
+
+export const isAfter = (after: Position | null, position: Position): boolean => !after || inOrder(after, position) < 0;
+
+/** A position in any feed. Only balanced has rounds. */
+export type FeedPosition = Position & { round?: number };
+
+/** The round of the posts that come after all of balanced's rounds, and of every post under another sort. */
+export const NO_ROUND = Number.MAX_SAFE_INTEGER;
+/** Balanced's rounds draw on this many of a subreddit's hottest posts, which bounds the cost of counting to a round. */
+export const ROUNDS_DEPTH = 100;
+
+export const byRound = (a: FeedPosition, b: FeedPosition): number =>
+  (a.round ?? NO_ROUND) - (b.round ?? NO_ROUND) || inOrder(a, b);
+
+/**
+ * Gives each of one subreddit's posts its round, when it is called with them in hot order. Round k has the k-th of the
+ * last week. A post that entered the listings after `tick` shares a round, so it shifts no other.
+ */
+export function roundCounter(tick: number): (id: number, isNew?: boolean) => number {
+  let [next, depth] = [0, 0];
+  return (id, isNew) => {
+    const round = depth < ROUNDS_DEPTH && timeOf(id) >= tick * SECOND - WINDOW_SPANS.week ? next : NO_ROUND;
+    if (!isNew) [next, depth] = [next + Number(round !== NO_ROUND), depth + 1];
+    return round;
+  };
+}
 
 export function hot(score: number, createdAt: number): number {
   const order = Math.sign(score) * Math.log10(Math.max(Math.abs(score), 1));

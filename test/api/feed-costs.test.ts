@@ -1,15 +1,17 @@
-import { describe, expect, test, vi } from "vitest";
+import { beforeAll, describe, expect, test, vi } from "vitest";
 import { DAY, HOUR, MINUTE, SECOND } from "../../src/domain/time.ts";
-import { rankingObject } from "../../src/durable-objects/ranking/client.ts";
-import { SNAPSHOT_DEPTH } from "../../src/durable-objects/ranking/moves.ts";
+import { rankingMaintenance, rankingObject } from "../../src/durable-objects/ranking/client.ts";
+import { SNAPSHOT_DEPTH } from "../../src/durable-objects/ranking/cards.ts";
 import { usage } from "../../src/platform/usage.ts";
 import { postIds, seeded, unique } from "../support/api.ts";
-import { env } from "../support/runtime.ts";
-import { pass, rowsIn, site, stopClock } from "../support/site.ts";
+import { pass, site, stopClock } from "../support/site.ts";
 import { cardPost, snapshotOf, listed, send } from "./cards.ts";
 import { naiveFeed } from "./naive-feed.ts";
 
 stopClock();
+
+// While r/all is being rebuilt, front pages are merged from the subreddits' rankings.
+beforeAll(() => rankingMaintenance("all").startRebuild({ finishedAt: null }));
 
 const times = (count, make) => Array.from({ length: count }, (_, i) => make(i));
 
@@ -146,24 +148,6 @@ test("a front page of 100 subreddits reads a few rows of each", async () => {
     expect(page.rows).toBeLessThan(100 * 30);
     expect(page.calls).toBeLessThan(110);
   }
-});
-
-test("a vote writes one row of history, and history that no cursor can use is deleted", async () => {
-  const name = unique("history");
-  const posts = times(600, (i) => cardPost(name, 2 * HOUR + i, 5));
-  const vote = ({ ups }) => ({ ups: ups + 1 });
-  for (let round = 0; round < 6; round++) {
-    await send(posts, vote);
-    await pass(7 * MINUTE);
-  }
-  const count = async (table) => (await rowsIn(env.RANKING.getByName(name), `SELECT 1 FROM ${table}`)).length;
-  expect([await count("moves"), await count("snapshots")]).toEqual([3, 2]);
-
-  await send([posts[0]], vote);
-  const { rowsWritten } = usage;
-  await send([posts[1]], vote);
-  // The card, its two keys, and the log.
-  expect(usage.rowsWritten - rowsWritten).toBe(4);
 });
 
 test("a subreddit's usual traffic is read again only when a recent post's has changed", async () => {

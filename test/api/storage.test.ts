@@ -1,11 +1,11 @@
 import { expect, onTestFinished, test } from "vitest";
 import { shardOf } from "../../src/domain/ids.ts";
-import { SECOND } from "../../src/domain/time.ts";
+import { HOUR, SECOND } from "../../src/domain/time.ts";
 import { REGIONS, SHARDS_PER_REGION } from "../../src/platform/settings.ts";
 import { usage } from "../../src/platform/usage.ts";
 import { outcome, unique } from "../support/api.ts";
 import { env, listDurableObjectIds } from "../support/runtime.ts";
-import { pass, rowsIn, send, settle, settleFully, site, stopClock } from "../support/site.ts";
+import { pass, runAlarms, rowsIn, send, settle, settleFully, site, stopClock } from "../support/site.ts";
 
 stopClock();
 
@@ -101,6 +101,8 @@ test("D1 gets each post's totals", async () => {
   for (const voter of await site.regulars(name, 3)) await site.vote(voter, post_id, 1);
   await site.comment(founder, post_id);
   await settleFully();
+  await pass(HOUR);
+  await runAlarms(env.RANKING);
   const row = await env.DB.prepare("SELECT * FROM posts WHERE id = ?").bind(Number(post_id)).first();
   expect(row).toMatchObject({ subreddit: name, score: 4, num_comments: 1, live: 1 });
 });

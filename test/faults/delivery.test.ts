@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { MINUTE, SECOND } from "../../src/domain/time.ts";
+import { HOUR, MINUTE, SECOND } from "../../src/domain/time.ts";
 import { outcome } from "../support/api.ts";
 import { castVote, draft, shardOfPerson } from "./community.ts";
 import { expectToCatchUp, useStage } from "./stage.ts";
@@ -90,7 +90,7 @@ test("a ranking whose alarm was dropped sets it again when it next starts", asyn
   await castVote(site, members[1], post, 1);
   await rig.advance(SECOND);
   await rig.dropAlarm(`Ranking:${post.subreddit.toLowerCase()}`);
-  await rig.advance(MINUTE);
+  await rig.advance(HOUR + MINUTE);
   expect(await scoreInD1()).toBe(1);
   await inFeed(post);
   await rig.advance(5 * SECOND);

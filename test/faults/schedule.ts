@@ -1,5 +1,5 @@
 import { expect } from "vitest";
-import { MINUTE, SECOND } from "../../src/domain/time.ts";
+import { HOUR, MINUTE, SECOND } from "../../src/domain/time.ts";
 import { ACTIONS, type Scene } from "./actions.ts";
 import { draft, foundCommunity } from "./community.ts";
 import { expectDatabase, expectLogs, expectServed } from "./copies.ts";
@@ -43,6 +43,8 @@ export async function recover(rig: Rig): Promise<void> {
 
 export async function expectEveryCopy({ rig, site }, model: Model): Promise<void> {
   await expectServed(site, model);
+  // D1's totals are written hourly.
+  await rig.advance(HOUR + MINUTE);
   await expectDatabase((query, ...bindings) => rig.sql("D1", query, ...bindings), model);
   await expectLogs(rig, model);
 }

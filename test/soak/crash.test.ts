@@ -91,7 +91,10 @@ test(`every acknowledged write is there once after ${KILLS} kills under load`, {
   await server.restart();
 
   const patiently = { timeout: 2 * MINUTE, interval: SECOND };
-  await vi.waitFor(() => expectDatabase(selectFrom(server.state), model), patiently);
   await vi.waitFor(() => expectServed(site, model), patiently);
+  // D1's totals are written hourly, or when their posts are checked.
+  for (const parts = model.subreddits.map(({ name }) => ({ of: "cards", name })); parts.length > 0;)
+    parts.push(...(await site.ok("POST", "/admin/verify", site.admin, { part: parts.pop(), repair: false })).next);
+  await vi.waitFor(() => expectDatabase(selectFrom(server.state), model), patiently);
   console.log(`${counts.acknowledged} writes were acknowledged, and ${counts.cutOff} requests were cut off`);
 });

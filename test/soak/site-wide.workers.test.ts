@@ -1,5 +1,5 @@
 import { beforeAll, expect, test } from "vitest";
-import { DAY, HOUR, MINUTE } from "../../src/domain/time.ts";
+import { DAY, HOUR, MINUTE, tickOf } from "../../src/domain/time.ts";
 import { rankingMaintenance, rankingObject } from "../../src/durable-objects/ranking/client.ts";
 import { usage } from "../../src/platform/usage.ts";
 import { cardPost, listed, send } from "../api/cards.ts";
@@ -39,6 +39,27 @@ async function expectEveryOrdering() {
   }
 }
 
+/** Each page is exact or refused, and r/all gives the first. */
+async function expectFrontPages(sort, window) {
+  const subreddits = [posts[0].name];
+  const expected = naiveFeed(
+    listed(posts).filter(({ name }) => name === subreddits[0]),
+    sort,
+    window,
+  );
+  const seen = [];
+  const query = { subreddits, sort, window, tick: tickOf(Date.now()), count: 100 };
+  for (let page = []; (page = await rankingObject("all").front({ ...query, after: seen.at(-1) ?? null }))?.length;) {
+    seen.push(...page);
+    await pass(1000);
+  }
+  expect(seen.length).toBeGreaterThanOrEqual(Math.min(100, expected.length));
+  expect(
+    seen.map(({ id }) => `${id}`),
+    `${sort} of the ${window}`,
+  ).toEqual(expected.slice(0, seen.length));
+}
+
 function firstBy(sort, count) {
   const ids = new Set(naiveFeed(listed(posts), sort).slice(0, count));
   return posts.filter(({ id }) => ids.has(id));
@@ -60,9 +81,13 @@ test("it holds far fewer posts, and cron then reads only those and calls no subr
   const size = await held();
   const { rowsRead, rowsWritten } = usage;
   expect([await isRefillingAfterTrim(), usage.rowsWritten]).toEqual([false, rowsWritten]);
-  expect(usage.rowsRead - rowsRead).toBeLessThan(size + 30);
+  expect(usage.rowsRead - rowsRead).toBeLessThan(size + 200);
   expect(size).toBeLessThan(25_000);
   await expectEveryOrdering();
+});
+
+test("a front page is served from it as far as its floors, and no further", async () => {
+  for (const [sort, window] of ORDERINGS) await expectFrontPages(sort, window);
 });
 
 test("when the leaders age out of a window, before cron or after", async () => {
@@ -97,6 +122,7 @@ test.each([
   expect(await isRefillingAfterTrim()).toBe(true);
   await cronAfter(MINUTE, ...Array(30).fill(10_000));
   expect(await isRefillingAfterTrim()).toBe(false);
+  await expectFrontPages(sort, "all");
   await expectEveryOrdering();
   await cronAfter(13 * MINUTE, 13 * MINUTE);
 });

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { SECOND } from "../../src/domain/time.ts";
+import { HOUR, SECOND } from "../../src/domain/time.ts";
 import { chunks } from "../../src/platform/concurrency.ts";
 import { shardOfPerson } from "../faults/community.ts";
 import { useStage } from "../faults/stage.ts";
@@ -22,6 +22,7 @@ test("a viral post hears from each shard a few times a second, however many vote
   await rig.advance(10 * SECOND);
   expect(await site.tally(post.id)).toMatchObject({ ups: 1001, downs: 0 });
 
+  await rig.advance(HOUR);
   // Each call that brings votes raises the post's version by one.
   const [{ score, version }] = await rig.sql("D1", "SELECT score, version FROM posts WHERE id = ?", Number(post.id));
   expect(score).toBe(1001);

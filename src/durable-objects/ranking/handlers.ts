@@ -14,18 +14,30 @@ const SUBREDDITS_PER_STEP = 100;
 /** An event only names a row or a step. Its values are read when it is sent. */
 export function rankingHandlers(store: RankingStore, name: string): Handlers<RankingEvent> {
   let saved = "";
+
+  async function saveTotals(posts: number[]): Promise<void> {
+    const settings = store.settings.value ?? (await readSubredditSettings(name));
+    if (!settings) throw new Error("a ranking has posts but no subreddit");
+    for (const some of chunks(posts, POSTS_PER_STATEMENT)) {
+      const totals = [...store.cards.find(some).values()];
+      if (totals.length > 0) await savePostTotals(settings, totals);
+    }
+  }
+
   return {
     postRow: {
       to: () => "posts in D1",
       key: ({ post }) => post,
       async send(events) {
-        const settings = store.settings.value ?? (await readSubredditSettings(name));
-        if (!settings) throw new Error("a ranking has posts but no subreddit");
-        for (const some of chunks(events, POSTS_PER_STATEMENT)) {
-          const totals = [...store.cards.find(some.map(({ post }) => post)).values()];
-          if (totals.length > 0) await savePostTotals(settings, totals);
-        }
+        await saveTotals(events.map(({ post }) => post));
         return [{ kind: "subredditRow" }];
+      },
+    },
+    totals: {
+      to: () => "totals in D1",
+      send(events) {
+        const from = Math.min(...events.map(({ since }) => since));
+        return saveTotals([...store.journal.overlay.values()].filter(({ tick }) => tick >= from).map(({ id }) => id));
       },
     },
     subredditRow: {

@@ -1,15 +1,36 @@
+import type { Rows } from "../../db/rows.ts";
 import type { Restoring } from "../../domain/backup.ts";
 import { reachesFloor } from "../../domain/floors.ts";
 import type { ItemRef } from "../../domain/ids.ts";
 import type { KeyedPost } from "../../domain/ranking.ts";
 import type { RebuildProgress } from "../../domain/repair.ts";
-import { StoredValue } from "../shared/stored-value.ts";
+import type { Handlers } from "../shared/dispatch.ts";
 import { Maintenance } from "../shared/maintenance.ts";
 import type { RankingMaintenanceMethods } from "./messages.ts";
-import type { RankingStore } from "./store.ts";
+import type { RankingEvent, RankingStore } from "./store.ts";
 
 export class RankingMaintenance extends Maintenance<RankingStore> implements RankingMaintenanceMethods {
-  readonly #rebuild = new StoredValue<RebuildProgress | null>(this.store.sql, "rebuild", () => null);
+  readonly #handlers: Handlers<RankingEvent>;
+
+  constructor(store: RankingStore, handlers: Handlers<RankingEvent>) {
+    super(store);
+    this.#handlers = handlers;
+  }
+
+  /** Brings these posts' rows up to date, here and in D1, so that they can be checked. */
+  async flush(posts: number[]): Promise<void> {
+    await this.store.outbox.deliverEarly(this.#handlers, this.#fold(posts));
+  }
+
+  /** The overlay would hide a row that is reset. */
+  override update(...[table, changes]: Parameters<Rows["update"]>): Promise<void> {
+    if (table === "cards") this.#fold(changes.map(({ key }) => Number(key.id)));
+    return super.update(table, changes);
+  }
+
+  #fold(posts: number[]): RankingEvent[] {
+    return this.store.sql.exists ? this.store.write(() => this.store.fold(posts, Date.now())) : [];
+  }
 
   /** Which of these posts the site-wide ranking must hold as they are. A refill has yet to bring some. */
   mustHold(posts: KeyedPost[], repair: boolean): number[] {
@@ -28,7 +49,7 @@ export class RankingMaintenance extends Maintenance<RankingStore> implements Ran
   }
 
   rebuildProgress(): RebuildProgress | null {
-    return this.#rebuild.value;
+    return this.store.rebuild.value;
   }
 
   /** Storage may have been damaged or lost while the object was awake, so it is read afresh. */
@@ -36,15 +57,16 @@ export class RankingMaintenance extends Maintenance<RankingStore> implements Ran
     this.store.sql.reread();
     this.store.write(() => {
       this.store.sql.run("DELETE FROM facts WHERE NOT json_valid(value)");
-      this.#rebuild.save(progress);
+      this.store.sql.run("DELETE FROM journal WHERE NOT json_valid('[0' || moves || totals || ']')");
+      this.store.rebuild.save(progress);
     });
   }
 
   /** Returns false, and stores nothing, if another step has been taken since `from` was read. */
   advanceRebuild(from: RebuildProgress, to: RebuildProgress): boolean {
-    const stored = JSON.stringify(this.#rebuild.value);
+    const stored = JSON.stringify(this.store.rebuild.value);
     if (stored !== JSON.stringify(from)) return stored === JSON.stringify(to);
-    this.store.write(() => this.#rebuild.save(to));
+    this.store.write(() => this.store.rebuild.save(to));
     return true;
   }
 

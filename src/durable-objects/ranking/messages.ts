@@ -5,7 +5,7 @@ import type { Community, SubredditSettings } from "../../domain/community.ts";
 import type { Floors } from "../../domain/floors.ts";
 import type { ItemRef } from "../../domain/ids.ts";
 import type { PostSnapshot } from "../../domain/messages.ts";
-import type { FeedSort, KeyedPost, Keys, Position, Window } from "../../domain/ranking.ts";
+import type { FeedPosition, FeedSort, KeyedPost, Keys, Position, Window } from "../../domain/ranking.ts";
 import type { RebuildProgress } from "../../domain/repair.ts";
 
 export interface SliceQuery {
@@ -20,8 +20,15 @@ export interface SliceQuery {
   count: number;
 }
 
+export interface FrontQuery extends Pick<SliceQuery, "window" | "tick" | "count"> {
+  /** Name keys. */
+  subreddits: string[];
+  sort: FeedSort | "balanced";
+  after: FeedPosition | null;
+}
+
 /** `isCut` says that the slice ends early here. */
-export type SliceEntry = Position & { json: string; round?: number; isCut?: true };
+export type SliceEntry = FeedPosition & { json: string; isCut?: true };
 
 export type ArrivalKind = "post" | "comment";
 /** `at` is in microseconds, and rises with every arrival of a kind. */
@@ -50,6 +57,7 @@ export type Offer = { snapshots: PostSnapshot[]; before: number | null };
 export interface RankingMethods {
   apply(snapshots: PostSnapshot[], floors: Floors | null, created?: ItemRef[]): ApplyResult;
   slice(query: SliceQuery): SliceEntry[] | null;
+  front(query: FrontQuery): SliceEntry[] | "busy" | null;
   arrivals(kind: ArrivalKind): ArrivalLog;
   keysOf(post: number): Keys | undefined;
   community(): Community | null;
@@ -63,6 +71,7 @@ export interface RankingMethods {
 }
 
 export interface RankingMaintenanceMethods extends Rows {
+  flush(posts: number[]): Promise<void>;
   mustHold(posts: KeyedPost[], repair: boolean): number[];
   refillStream(posts: number[], items: ItemRef[]): void;
   resetSite(since: number | null): void;

@@ -5,15 +5,20 @@ import type { Floors } from "../../domain/floors.ts";
 import type { ItemRef } from "../../domain/ids.ts";
 import type { PostSnapshot } from "../../domain/messages.ts";
 import type { Keys } from "../../domain/ranking.ts";
+import { PerTick } from "../../domain/time.ts";
 import type { Env } from "../../env.ts";
 import { applySnapshots } from "./apply.ts";
+import { readFront } from "./front.ts";
 import { rankingHandlers } from "./handlers.ts";
 import { RankingMaintenance } from "./maintenance.ts";
 import type { ApplyResult, ArrivalKind, ArrivalLog, MemberCount, Offer, RankingMethods } from "./messages.ts";
-import type { Site, SliceEntry, SliceQuery } from "./messages.ts";
+import type { FrontQuery, Site, SliceEntry, SliceQuery } from "./messages.ts";
 import { readSlice } from "./slices.ts";
 import { RankingStore } from "./store.ts";
 import { offerPosts, trimSite } from "./trim.ts";
+
+/** How many front pages `all` starts in a second. It serves as many more to those who are paging. */
+const FRONT_PAGES_PER_SECOND = 50;
 
 /**
  * One subreddit's orderings, or the whole site's. It owns nothing: cards come from posts, the settings from D1 and member
@@ -24,7 +29,8 @@ export class Ranking extends DurableObject<Env> implements RankingMethods {
   readonly #name = this.ctx.id.name ?? "";
   readonly #store = new RankingStore(this.ctx.storage, this.#name);
   readonly #handlers = rankingHandlers(this.#store, this.#name);
-  readonly #maintenance = new RankingMaintenance(this.#store);
+  readonly #maintenance = new RankingMaintenance(this.#store, this.#handlers);
+  readonly #frontPages = new PerTick();
 
   apply(snapshots: PostSnapshot[], floors: Floors | null, created: ItemRef[] = []): ApplyResult {
     const now = Date.now();
@@ -38,6 +44,13 @@ export class Ranking extends DurableObject<Env> implements RankingMethods {
   /** Null if nothing has been stored here. */
   slice(query: SliceQuery): SliceEntry[] | null {
     return this.#store.sql.exists ? readSlice(this.#store, query, Date.now()) : null;
+  }
+
+  /** For the site-wide ranking. Null if it cannot give this page exactly, at a bounded cost. */
+  front(query: FrontQuery): SliceEntry[] | "busy" | null {
+    if (this.#frontPages.add(Date.now()) > FRONT_PAGES_PER_SECOND * (query.after ? 2 : 1) || !this.#store.isWhole)
+      return "busy";
+    return readFront(this.#store, query, Date.now());
   }
 
   arrivals(kind: ArrivalKind): ArrivalLog {

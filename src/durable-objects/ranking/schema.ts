@@ -20,15 +20,22 @@ export const RANKING_SCHEMA = [
   CREATE TABLE moves (slot INTEGER PRIMARY KEY, tick INTEGER NOT NULL, keys TEXT NOT NULL);
   CREATE TABLE arrivals (slot INTEGER PRIMARY KEY, at INTEGER NOT NULL, post INTEGER NOT NULL, item INTEGER NOT NULL);
   ${OUTBOX_TABLE}`,
-  // The ring of moves becomes a log with snapshots, and the outbox's post ids, or 0 for the subreddit, become events.
+  // The ring of moves becomes the journal, and the outbox's post ids, or 0 for the subreddit, become events.
+  // The site-wide ranking, which has no settings, learns each post's subreddit.
   // Floors change shape, and a refill brings back what the old ones lost. A rebuild that is running gets a job.
   `ALTER TABLE cards RENAME COLUMN guard TO moderation_version;
   UPDATE facts SET name = iif(name = 'guards', 'moderation_versions', 'settings') WHERE name IN ('guards', 'charter');
-  ALTER TABLE moves RENAME TO ring;
-  CREATE TABLE moves (id INTEGER PRIMARY KEY, last_tick INTEGER NOT NULL, backlog INTEGER NOT NULL, batches TEXT NOT NULL);
-  INSERT INTO moves SELECT tick * 100000, tick, 0, '[[' || tick || ',' || keys || ']]' FROM ring
-    WHERE tick > (SELECT max(tick) FROM ring) - 720;
-  DROP TABLE ring;
+  ALTER TABLE cards ADD COLUMN subreddit TEXT;
+  UPDATE cards SET subreddit = lower(card ->> 'subreddit_id')
+    WHERE json_valid(card) AND NOT EXISTS (SELECT 1 FROM facts WHERE name = 'settings');
+  CREATE INDEX cards_subreddit ON cards (subreddit) WHERE subreddit IS NOT NULL;
+  CREATE TABLE journal (
+    id INTEGER PRIMARY KEY, tick INTEGER NOT NULL, size INTEGER NOT NULL, checkpoint INTEGER NOT NULL,
+    backlog INTEGER NOT NULL, moves TEXT NOT NULL, totals TEXT NOT NULL
+  );
+  INSERT INTO journal SELECT tick * 100000, tick, json_array_length(keys), (SELECT max(tick) FROM moves) * 100000, 0,
+    ',[' || tick || ',' || keys || ']', '' FROM moves WHERE tick > (SELECT max(tick) FROM moves) - 720 AND json_valid(keys);
+  DROP TABLE moves;
   CREATE TABLE snapshots (id INTEGER PRIMARY KEY, hot TEXT NOT NULL, top TEXT NOT NULL, controversial TEXT NOT NULL);
   UPDATE outbox SET tasks = (SELECT json_group_array(json(
     iif(value = 0, '{"kind":"subredditRow"}', json_object('kind', 'postRow', 'post', value)))) FROM json_each(tasks));

@@ -1,6 +1,7 @@
 import { watchObject } from "../../db/watched.ts";
 import { ALL, type Community, type SubredditSettings } from "../../domain/community.ts";
 import type { Floors } from "../../domain/floors.ts";
+import type { RebuildProgress } from "../../domain/repair.ts";
 import { MINUTE, SECOND } from "../../domain/time.ts";
 import { StoredValue } from "../shared/stored-value.ts";
 import { Outbox } from "../shared/outbox.ts";
@@ -8,8 +9,8 @@ import { Sql } from "../shared/sql.ts";
 import { Arrivals } from "./arrivals.ts";
 import { Bands } from "./bands.ts";
 import { Cards } from "./cards.ts";
+import { Journal } from "./journal.ts";
 import type { MemberCount, Site } from "./messages.ts";
-import { Moves } from "./moves.ts";
 import { RANKING_SCHEMA } from "./schema.ts";
 
 /** Twice as long as a shard keeps a post's status. */
@@ -22,6 +23,8 @@ export type RankingEvent =
   /** A row in D1 is behind. */
   | { kind: "postRow"; post: number }
   | { kind: "subredditRow" }
+  /** So are those of the overlay's posts that have changed since this tick. */
+  | { kind: "totals"; since: number }
   /** The site-wide floors were lowered, so each subreddit is asked for the posts that now reach them. */
   | { kind: "refill"; after: string }
   | { kind: "offer"; subreddit: string; before: number }
@@ -33,7 +36,7 @@ export class RankingStore {
   readonly isSiteWide: boolean;
   readonly sql: Sql;
   readonly cards: Cards;
-  readonly moves: Moves;
+  readonly journal: Journal;
   readonly bands: Bands;
   readonly arrivals: Arrivals;
   readonly outbox: Outbox<RankingEvent>;
@@ -43,26 +46,33 @@ export class RankingStore {
   /** During a refill, the posts that reach these floors are here already. */
   readonly oldFloors: StoredValue<Floors | null>;
   readonly lastTrim: StoredValue<{ at: number; floors: Floors } | null>;
+  readonly rebuild: StoredValue<RebuildProgress | null>;
+  /** When the last `totals` event is or was due. */
+  readonly totalsDueAt: StoredValue<number>;
   readonly #moderationVersions: StoredValue<[post: number, moderationVersion: number, at: number][]>;
 
   constructor(storage: DurableObjectStorage, name: string) {
     const sql = (this.sql = new Sql(storage, RANKING_SCHEMA));
     this.isSiteWide = name === ALL;
-    this.cards = new Cards(sql);
-    this.moves = new Moves(sql);
+    this.journal = new Journal(sql);
+    this.cards = new Cards(sql, this.journal, this.isSiteWide);
     this.arrivals = new Arrivals(sql);
     this.bands = new Bands(sql);
-    // No reader waits for D1, so a post's changes gather for a while and cost one row.
     this.outbox = new Outbox(sql, storage, {
       gatherMs: 4 * SECOND,
       defers: () => this.isSiteWide,
-      watch: () => watchObject("ranking", name),
+      // Totals wait for an hour, which is no sign of trouble.
+      watch: async () => {
+        if (Number(this.outbox.oldestPendingAt) < Date.now() + MINUTE) await watchObject("ranking", name);
+      },
     });
     this.settings = new StoredValue<SubredditSettings | null>(sql, "settings", () => null);
     this.members = new StoredValue(sql, "members", () => ({}));
     this.site = new StoredValue<Site>(sql, "site", () => ({ since: null, floors: null }));
     this.oldFloors = new StoredValue<Floors | null>(sql, "old_floors", () => null);
     this.lastTrim = new StoredValue<{ at: number; floors: Floors } | null>(sql, "trim", () => null);
+    this.rebuild = new StoredValue<RebuildProgress | null>(sql, "rebuild", () => null);
+    this.totalsDueAt = new StoredValue(sql, "totals_due_at", () => 0);
     this.#moderationVersions = new StoredValue<[number, number, number][]>(sql, "moderation_versions", () => []);
   }
 
@@ -75,6 +85,21 @@ export class RankingStore {
       }
       return work();
     });
+  }
+
+  /** Moves posts' counts from the overlay to their rows, and returns the events that bring them to D1. */
+  fold(posts: number[], now: number): RankingEvent[] {
+    const folded = this.cards.fold(posts, now);
+    const events = this.isSiteWide ? [] : folded.map((post): RankingEvent => ({ kind: "postRow", post }));
+    this.outbox.add(events);
+    return events;
+  }
+
+  /** Whether the site-wide ranking is known to have every post that reaches its floors. */
+  get isWhole(): boolean {
+    return (
+      this.sql.exists && !this.isRefilling && this.rebuild.value?.finishedAt !== null && !this.site.value.restoring
+    );
   }
 
   get isRefilling(): boolean {

@@ -1,8 +1,8 @@
 import { type Floors, reachesFloor, reviseFloors } from "../../domain/floors.ts";
-import type { KeyedPost } from "../../domain/ranking.ts";
 import { SECOND, tickOf } from "../../domain/time.ts";
+import type { Listed } from "./cards.ts";
+import { HISTORY } from "./journal.ts";
 import type { Offer } from "./messages.ts";
-import { HISTORY } from "./moves.ts";
 import type { RankingStore } from "./store.ts";
 
 /** The site-wide ranking holds every post until it has this many. */
@@ -10,24 +10,22 @@ const CAPACITY = 30_000;
 /** Writers cache the floors, so for this long a vote may still be judged by the old ones. */
 const FLOORS_SPREAD = 30 * SECOND;
 const POSTS_PER_OFFER = 2000;
-const KEYS = "id, live, hot, top, controversial";
 
-type Row = KeyedPost & { live: number };
-
-const matters = (row: Row, floors: Floors | null): boolean => row.live === 1 && reachesFloor(floors, row.id, row);
+const matters = (row: Listed, floors: Floors | null): boolean => row.live === 1 && reachesFloor(floors, row.id, row);
 
 /** Revises the site-wide ranking's floors, and drops the posts that are under them. Call inside a transaction. */
 export function trimSite(store: RankingStore, now: number): void {
-  const { sql, site, oldFloors, lastTrim } = store;
+  const { sql, cards, site, oldFloors, lastTrim } = store;
   const old = site.value.floors;
   if (!old && !sql.first("SELECT 1 FROM cards LIMIT 1 OFFSET ?", CAPACITY)) return;
-  const rows = sql.all<Row>(`SELECT ${KEYS} FROM cards ORDER BY id DESC`);
+  const rows = cards.select("ORDER BY id DESC");
   const current = rows.filter((row) => matters(row, old));
   const { floors, eroded } = reviseFloors(current, old);
   if (JSON.stringify(floors) !== JSON.stringify(old)) site.save({ ...site.value, floors });
 
-  const drop = (isDropped: (row: Row) => boolean): void => {
-    for (const { id } of rows.filter(isDropped)) sql.run("DELETE FROM cards WHERE id = ?", id);
+  const drop = (isDropped: (row: Listed) => boolean): void => {
+    const ids = rows.filter(isDropped).map(({ id }) => id);
+    cards.drop(ids, now);
   };
   if (eroded) {
     // Posts under the old floors have missed their updates, so lower floors must not bring them into view.
@@ -41,19 +39,19 @@ export function trimSite(store: RankingStore, now: number): void {
   if (!last) return;
   // Cursors may still reach posts that mattered at the last trim or have moved since. A post that was just removed
   // keeps its row too, so that a late snapshot cannot bring it back.
-  const [moved, moderated] = [store.moves.since(tickOf(now - HISTORY)), store.moderationVersions(now)];
+  const [moved, moderated] = [store.journal.since(tickOf(now - HISTORY)), store.moderationVersions(now)];
   drop((row) => !matters(row, floors) && !matters(row, last.floors) && !moved.has(row.id) && !moderated[row.id]);
 }
 
 /** One bounded step through a subreddit's posts, newest first, for those that reach `floors` but not `oldFloors`. */
 export function offerPosts(
-  { sql, cards }: RankingStore,
+  { cards }: RankingStore,
   subreddit: string,
   before: number,
   floors: Floors | null,
   oldFloors: Floors | null,
 ): Offer {
-  const rows = sql.all<Row>(`SELECT ${KEYS} FROM cards WHERE id < ? ORDER BY id DESC LIMIT ?`, before, POSTS_PER_OFFER);
+  const rows = cards.select("WHERE id < ? ORDER BY id DESC LIMIT ?", before, POSTS_PER_OFFER);
   const ids = rows.filter((row) => matters(row, floors) && !(oldFloors && matters(row, oldFloors))).map(({ id }) => id);
   const snapshots = [...cards.find(ids).values()].map((card) => ({ ...card, subreddit, traffic: null, newItems: [] }));
   return { snapshots, before: rows[POSTS_PER_OFFER - 1]?.id ?? null };

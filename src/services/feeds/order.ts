@@ -1,35 +1,22 @@
 import { ALL } from "../../domain/community.ts";
 import { mergeRuns, type Run } from "../../domain/merge.ts";
-import { type FeedSort, inOrder, type Position, type Window } from "../../domain/ranking.ts";
+import { byRound, type FeedPosition, inOrder, NO_ROUND } from "../../domain/ranking.ts";
 import { SUBREDDIT_NAME } from "../../domain/text.ts";
 import { ANY_FEED } from "../../domain/scopes.ts";
 import { rankingObject, RANKINGS_AT_ONCE } from "../../durable-objects/ranking/client.ts";
-import type { SliceEntry, SliceQuery } from "../../durable-objects/ranking/messages.ts";
+import type { FrontQuery, SliceEntry, SliceQuery } from "../../durable-objects/ranking/messages.ts";
 import { communityOf } from "../../durable-objects/shared/communities.ts";
 import { mapBounded } from "../../platform/concurrency.ts";
 import { LIST_SIZES } from "../paging.ts";
 import { readCached } from "../read-cache.ts";
 
-/** The round of the posts that come after all of balanced's rounds, and of every post under another sort. */
-const NO_ROUND = Number.MAX_SAFE_INTEGER;
 /** Past this many subreddits few of each one's posts make the page, so first slices are short. */
 const MANY = 50;
 
-export interface Ordering {
-  /** Name keys. */
-  subreddits: string[];
-  sort: FeedSort | "balanced";
-  window: Window;
-  tick: number;
+export interface Ordering extends Omit<FrontQuery, "after" | "count"> {
   /** Whether a subreddit must be read past the cache. */
   isFresh: (subreddit: string) => boolean;
 }
-
-export type FeedPosition = Position & { round: number };
-
-export const roundOf = ({ round = NO_ROUND }: Partial<FeedPosition>): number => round;
-
-const byRound = (a: SliceEntry, b: SliceEntry): number => roundOf(a) - roundOf(b) || inOrder(a, b);
 
 type Start = Pick<SliceQuery, "sort" | "part" | "after">;
 
@@ -69,7 +56,7 @@ function readRuns(
 
 /** Round k takes each subreddit's k-th hottest post of the last week. The posts that are in no round follow, by hot. */
 async function readBalanced(ordering: Ordering, after: FeedPosition | null, count: number): Promise<SliceEntry[]> {
-  const round = after?.round ?? 0;
+  const round = after ? (after.round ?? NO_ROUND) : 0;
   const runs = round === NO_ROUND ? [] : await readRuns(ordering, { sort: "hot", part: round, after }, count);
   const rounds = await mergeRuns(runs, byRound, count);
   if (rounds.length === count) return rounds;

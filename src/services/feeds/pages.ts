@@ -1,6 +1,6 @@
 import { ALL } from "../../domain/community.ts";
 import { MAX_REPLY_BYTES } from "../../domain/content.ts";
-import { FEED_SORTS, type Window, WINDOWS } from "../../domain/ranking.ts";
+import { FEED_SORTS, type FeedPosition, NO_ROUND, type Window, WINDOWS } from "../../domain/ranking.ts";
 import { tickOf } from "../../domain/time.ts";
 import { ANY_FEED, feedScope } from "../../domain/scopes.ts";
 import type { Listing } from "../../domain/views/items.ts";
@@ -8,7 +8,8 @@ import { badCursor, cursorFormat } from "../../platform/cursors.ts";
 import { pageOf, type PageRequest } from "../paging.ts";
 import type { Query, Wrote } from "../read-cache.ts";
 import { SharedPage } from "../shared-page.ts";
-import { type Ordering, type FeedPosition, readOrder, roundOf } from "./order.ts";
+import { readSiteWide, suitsSiteWide } from "./front.ts";
+import { type Ordering, readOrder } from "./order.ts";
 
 export const FRONT_SORTS = [...FEED_SORTS, "balanced"] as const;
 
@@ -30,15 +31,19 @@ export interface Source {
   /** The same for any two sources with the same scope and subreddits. */
   key: string;
   subreddits: string[];
+  /** They are known to exist, so `all` may stand in for their rankings. */
+  areSubscribed?: true;
 }
 
 interface Start extends Pick<Ordering, "sort" | "window" | "tick"> {
   after: FeedPosition | null;
   served: number;
+  /** Whether the page before came from `all`, which hears of a vote a moment later than its subreddit does. */
+  viaSiteWide?: boolean;
 }
 
 // Clients hold cursors, so each field keeps its place.
-const format = cursorFormat("sort", "window", "tick", "spare", "round", "key", "id", "served");
+const format = cursorFormat("sort", "window", "tick", "path", "round", "key", "id", "served");
 
 export const hasWindows = (sort: Ordering["sort"]): boolean => sort === "top" || sort === "controversial";
 
@@ -51,19 +56,23 @@ function startOf(scope: string, { sort, t, cursor, from }: FeedRequest): Start {
   const { tick, served, round, key, id, ...made } = format.open(scope, cursor);
   const [madeSort = "hot", window = "all"] = [FRONT_SORTS[made.sort], WINDOWS[made.window]];
   if (madeSort !== (sort ?? madeSort) || (hasWindows(madeSort) && window !== (t ?? window))) throw badCursor();
-  return { sort: madeSort, window, tick, after: { round, key, id }, served };
+  return { sort: madeSort, window, tick, after: { round, key, id }, served, viaSiteWide: made.path === 1 };
 }
 
 async function buildPage(
-  { scope, subreddits }: Source,
+  { scope, key, subreddits, areSubscribed }: Source,
   request: FeedRequest,
   wrote: Wrote,
 ): Promise<SharedPage<Listing>> {
-  const { after, served, ...order } = startOf(scope, request);
+  const { after, served, viaSiteWide, ...order } = startOf(scope, request);
   const left = subreddits[0] === ALL ? ALL_DEPTH - served : Infinity;
   const isFresh = (subreddit: string): boolean => wrote(subreddit === ALL ? ANY_FEED : feedScope(subreddit));
   const count = Math.min(request.limit + 1, left);
-  const entries = count > 0 ? await readOrder({ ...order, subreddits, isFresh }, after, count) : [];
+  const query = { ...order, subreddits, after, count };
+  // An author's own post is sure to be in its subreddit's ranking, but may still be on its way to `all`.
+  const asksSiteWide = areSubscribed && (viaSiteWide ?? (suitsSiteWide(key, query) && !wrote(ANY_FEED)));
+  const merged = asksSiteWide ? await readSiteWide(key, query) : null;
+  const entries = merged ?? (count > 0 ? await readOrder({ ...query, isFresh }, after, count) : []);
   let bytes = 0;
   const fitting = entries.filter(({ json }) => (bytes += Buffer.byteLength(json)) <= MAX_PAGE_BYTES).length;
   const limit = Math.min(request.limit, fitting);
@@ -72,8 +81,8 @@ async function buildPage(
       sort: FRONT_SORTS.indexOf(order.sort),
       window: WINDOWS.indexOf(order.window),
       tick: order.tick,
-      spare: 0,
-      round: roundOf(last),
+      path: Number(merged !== null),
+      round: last.round ?? NO_ROUND,
       key: last.key,
       id: last.id,
       served: served + limit,

@@ -36,7 +36,11 @@ export async function readFeed(caller: Caller, names: string[], request: FeedReq
 }
 
 function frontOf({ version, names }: NonNullable<Viewer["subscriptions"]>): Front {
-  const joined = names.length > 0 && { key: `front:${digest(names.join())}`, subreddits: names };
+  const joined = names.length > 0 && {
+    key: `front:${digest(names.join())}`,
+    subreddits: names,
+    areSubscribed: true as const,
+  };
   return { ...EVERYONES_FRONT, ...joined, version };
 }
 

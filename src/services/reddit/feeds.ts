@@ -2,14 +2,14 @@ import type { Anchor } from "../../domain/anchors.ts";
 import { ALL } from "../../domain/community.ts";
 import { unwrap, noSuchItem } from "../../domain/errors.ts";
 import { type ItemRef, THE_POST, timeOf } from "../../domain/ids.ts";
-import { type FeedSort, inOrder, rising, type Window } from "../../domain/ranking.ts";
+import { type FeedSort, inOrder, type Position, rising, type Window } from "../../domain/ranking.ts";
 import { SECOND, tickOf } from "../../domain/time.ts";
 import { ANY_FEED } from "../../domain/scopes.ts";
 import type { CardView, Listing, PostView } from "../../domain/views/items.ts";
 import { rankingObject } from "../../durable-objects/ranking/client.ts";
 import { peekCached, putCached } from "../../platform/cache.ts";
 import type { Caller } from "../caller.ts";
-import { type FeedPosition, readOrder, roundOf } from "../feeds/order.ts";
+import { readOrder } from "../feeds/order.ts";
 import type { FeedRequest } from "../feeds/pages.ts";
 import { readFeed, readFront } from "../feeds/read.ts";
 import { type Item, readPageOfItems } from "../items/read-many.ts";
@@ -42,11 +42,11 @@ async function readPage(caller: Caller, subreddits: Subreddits, request: FeedReq
   return bodyOf(await (subreddits ? readFeed(caller, subreddits, request) : readFront(caller, request)));
 }
 
-async function placeOf(anchor: Anchor, sort: FeedSort): Promise<FeedPosition> {
+async function placeOf(anchor: Anchor, sort: FeedSort): Promise<Position> {
   const { post: id } = anchor;
-  if (sort === "new") return { round: roundOf({}), key: id, id };
+  if (sort === "new") return { key: id, id };
   const keys = await rankingObject((await statusOf(anchor)).subreddit).keysOf(id);
-  return { round: roundOf({}), key: unwrap(keys ?? noSuchItem("post"))[sort], id };
+  return { key: unwrap(keys ?? noSuchItem("post"))[sort], id };
 }
 
 /** The feed from its top to at least a page past the anchor. */

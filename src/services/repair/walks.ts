@@ -67,9 +67,11 @@ async function checkThreads(step: Step, posts: number[]): Promise<void> {
 async function checkCards(step: Step, home: SubredditSettings | null, posts: number[]): Promise<void> {
   const { repair } = step.options;
   const rankings = home ? [home.name, ALL] : [ALL];
-  const snapshots = await step.check([...rankings.map(cardsIn), ...(home ? [postRowsIn(home)] : [])], () =>
-    step.askPosts(posts, (id) => postMaintenance(id).snapshot(repair ? STREAM_LENGTH : 0)),
-  );
+  const snapshots = await step.check([...rankings.map(cardsIn), ...(home ? [postRowsIn(home)] : [])], async () => {
+    const replies = await step.askPosts(posts, (id) => postMaintenance(id).snapshot(repair ? STREAM_LENGTH : 0));
+    await Promise.all(rankings.map((name) => rankingMaintenance(name).flush(posts)));
+    return replies;
+  });
   if (repair && snapshots.size > 0) await Promise.all(rankings.map((name) => refillStream(name, snapshots)));
   step.result.woken = posts.length;
 }

@@ -32,6 +32,7 @@ export const cardsIn = (name: string): Copy<Snapshots, PostEntry, string> => ({
     const kind = name === ALL ? "site_card" : "card";
     if (!row || !post) return diff(kind, subject, row, post);
     const { version, moderationVersion, card, ups, downs, shown, numComments: num_comments } = post;
+    const home = name === ALL && card !== null && { subreddit: nameKey(post.subreddit) };
     const band = Math.min(Math.max(Number(row.band), 0), bandNow(id));
     const totals = {
       moderation_version: moderationVersion,
@@ -43,7 +44,7 @@ export const cardsIn = (name: string): Copy<Snapshots, PostEntry, string> => ({
       ...keysOf(post),
     };
     return firstFailure(
-      diff(kind, subject, row, { band, ...(row.moderation_version === moderationVersion && { card }) }),
+      diff(kind, subject, row, { band, ...home, ...(row.moderation_version === moderationVersion && { card }) }),
       diff(kind, subject, row, { version }),
       diff(kind, subject, row, totals),
     );
