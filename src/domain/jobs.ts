@@ -1,5 +1,7 @@
 import type { Check } from "./integrity/checks.ts";
 
+export type KarmaRow = [account: number, post: number, item: number, karma: number, version: number];
+
 /** Work that the Worker does in the background, from D1's outbox. Doing a job twice is harmless. */
 export type Job =
   /** Copies a subreddit's settings to its ranking. */
@@ -10,6 +12,8 @@ export type Job =
   | { kind: "ban"; subreddit: string; account: number }
   /** Takes the next step in repairing a ranking. */
   | { kind: "rebuild"; subreddit: string }
+  /** Brings what items have earned to their authors' shards. */
+  | { kind: "karma"; updates: KarmaRow[] }
   | { kind: "checks"; checks: Check[] };
 
 /** A job as the queue carries it. The id is that of its row in the outbox. */

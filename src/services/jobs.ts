@@ -7,6 +7,7 @@ import { copySettings } from "../durable-objects/shared/communities.ts";
 import { withTimeout, SHORT_TIMEOUT_MS } from "../platform/concurrency.ts";
 import { logFailure } from "../platform/log.ts";
 import { sendToQueue } from "../platform/queue.ts";
+import { sendKarma } from "./votes/karma.ts";
 import { packRecounts, runChecks } from "./integrity/checks.ts";
 import { rebuildStep } from "./repair/rebuild.ts";
 
@@ -21,6 +22,7 @@ const HANDLERS: { [Kind in Job["kind"]]: Handler<Kind> } = {
     if (ban) await shardOfAccount(account).copyBan(account, subreddit, ban.active, ban.version);
   },
   rebuild: ({ subreddit }) => rebuildStep(subreddit),
+  karma: ({ updates }) => sendKarma(updates),
   checks: ({ checks }) => runChecks(checks),
 };
 

@@ -1,5 +1,6 @@
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, onTestFinished, vi } from "vitest";
 import { MINUTE } from "../../src/domain/time.ts";
+import { Writings } from "../../src/durable-objects/account-shard/accounts/writings.ts";
 import { postIds, unique } from "../support/api.ts";
 import { pass, settle, settleFully, site, stopClock } from "../support/site.ts";
 
@@ -224,6 +225,8 @@ describe("deleting an account", () => {
       await pass(6 * MINUTE);
     }
     await settleFully();
+    const steps = vi.spyOn(Writings.prototype, "before");
+    onTestFinished(() => steps.mockRestore());
     await site.ok("DELETE", "/me", leaver);
 
     const named = [];
@@ -234,7 +237,7 @@ describe("deleting an account", () => {
       named.push(comments.filter(({ author }) => author !== null).length);
     } while (named.at(-1) > 0 && named.length < 20);
     expect(named.at(-1)).toBe(0);
-    expect(named.some((count) => count > 0 && count < 1600)).toBe(true);
+    expect(steps.mock.results.map(({ value }) => value.length).filter(Boolean)).toEqual([500, 500, 500, 100]);
     expect((await site.ok("GET", `/r/${name}`)).posts[0].num_comments).toBe(1600);
   });
 });

@@ -98,6 +98,9 @@ test("a ranking whose alarm was dropped sets it again when it next starts", asyn
 });
 
 test("a shard that starts while r/all's ranking is down takes votes and comments, with their full weight", async () => {
+  // A shard that has stored the site's age does not ask for it.
+  for (const member of stage.members)
+    await stage.rig.sql(shardOfPerson(member), "DELETE FROM facts WHERE name = 'site_since'");
   await stage.restartIsolate();
   const { rig, site, model, members } = stage;
   const [post] = model.posts;

@@ -58,7 +58,9 @@ test("without D1, people read, post, comment and vote, and what is owed to it do
   });
   expect([signUp.status, signUp.headers.get("retry-after")]).toEqual([503, "2"]);
   const report = await status();
-  expect(report).toMatchObject({ database_reachable: false, copies_due: null, outbox_depth: 1 });
+  expect(report).toMatchObject({ database_reachable: false, copies_due: null });
+  // The new post's row, and the newest karma of one post on each shard but its author's.
+  expect(report.outbox_depth).toBeLessThanOrEqual(report.shards.length);
   expect(report.flush_lag_ms).toBeGreaterThanOrEqual(10 * MINUTE);
   await expectToCatchUp(stage);
 });
@@ -77,8 +79,9 @@ test("without one shard, its people still read, their writes get a 503, and othe
   });
   const report = await status();
   expect(report.shards.filter(({ reachable }) => !reachable)).toMatchObject([{ shard: Number(down.split(":")[1]) }]);
-  // Only the newest karma of the author's post waits.
-  expect(report.outbox_depth).toBeLessThanOrEqual(15);
+  // Only the karma of the author's post waits, as one job for each round.
+  expect(report.shards.filter(({ outbox_depth }) => outbox_depth > 0)).toEqual([]);
+  expect(report.copies_due).toBeLessThanOrEqual(20);
   expect(await site.tally(model.posts[1].id)).toMatchObject({ ups: 1, downs: 0 });
   await rig.crash([down]);
   await expectToCatchUp(stage);

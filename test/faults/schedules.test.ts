@@ -25,7 +25,7 @@ const COMMON_HOPS = [
   ["the relay to a post", /AccountShard:\d+ alarm > Post/],
   ["the relay to a ranking", /AccountShard:\d+ alarm > Ranking:topic\d+\.apply/],
   ["the relay to r/all", /AccountShard:\d+ alarm > Ranking:all\.apply/],
-  ["karma", /AccountShard:\d+ alarm > AccountShard/],
+  ["karma", /consumer > AccountShard:\d+\.creditKarma/],
   ["subscriber counts", /> Ranking:topic\d+\.countMembers/],
   ["a ranking's rows", /Ranking:topic\d+ alarm > D1/],
   ["the queue's deliveries", /Queue > consumer/],

@@ -35,8 +35,8 @@ describe.each(["post", "comment"])("a brigade on a %s", (kind) => {
       for (const _repeat of [1, 2]) {
         await site.ok("POST", `/cases/${found.case_id}/${verdict}`, founder);
         expect(await site.tally(item)).toMatchObject({ net, effective });
-        expect(await karmaOf(founder)).toBe(effective - 1);
       }
+      await expectSoon(() => karmaOf(founder)).toBe(effective - 1);
       expect(Math.abs((await score()) - shown)).toBeLessThanOrEqual(noise);
     }
     const { decisions } = await site.ok("GET", `/cases/${found.case_id}`, founder);

@@ -1,7 +1,7 @@
 import { expect, test, vi } from "vitest";
 import { crowdsOf } from "../support/crowds.ts";
 import { env } from "../support/runtime.ts";
-import { pass, runCron, settle, site, stopClock } from "../support/site.ts";
+import { pass, runAlarms, runCron, settle, site, stopClock } from "../support/site.ts";
 import { holdQueue } from "./queue.ts";
 
 stopClock();
@@ -49,6 +49,9 @@ test("the sweep sends a lost check again, and it finds the burst however late", 
   expect(sent.map(({ body }) => body)).toEqual(expect.arrayContaining(lost.map(({ body }) => body)));
   await deliver(sent.splice(0));
   expect(await casesOn(post)).toHaveLength(1);
+  // The recount's karma.
+  await runAlarms(env.POST);
+  await deliver(sent.splice(0));
   await pass(30 * MINUTE);
   await runCron();
   expect(sent).toEqual([]);
@@ -102,6 +105,7 @@ test("a ring is named on its fourth post; enforcing packs recounts its first, an
     await site.ok("PATCH", `/subreddits/${name}`, founder, { packs });
     await runChecks();
     expect(await effective()).toEqual([expected, expected]);
+    await deliver(sent.splice(0));
     expect((await site.ok("GET", "/me", founder)).karma).toBe(4 * (expected - 1));
   }
 });

@@ -6,7 +6,7 @@ import { holdQueue } from "./queue.ts";
 
 stopClock();
 const { visitors, voteAll, town } = crowdsOf(site);
-const { sent, relay } = holdQueue();
+const { sent, deliver, relay } = holdQueue();
 const alarmOf = (post) => runInDurableObject(env.POST.getByName(post), (_, { storage }) => storage.getAlarm());
 
 test.each(["post", "comment"])(
@@ -27,7 +27,9 @@ test.each(["post", "comment"])(
       kind === "post"
         ? (await site.ok("GET", `/r/${name}`)).posts
         : (await site.ok("GET", `/posts/${post}/comments`)).comments;
-    expect([listed.score, await karma(), await alarmOf(post)]).toEqual([39, 38, null]);
+    expect([listed.score, await alarmOf(post)]).toEqual([39, null]);
+    await deliver(sent.filter(({ body }) => body.kind === "karma"));
+    expect(await karma()).toBe(38);
   },
 );
 

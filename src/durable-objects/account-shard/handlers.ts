@@ -1,50 +1,20 @@
 import { usernamesOf } from "../../db/accounts.ts";
 import { checkJobs, enqueueJobs, outboxRow } from "../../db/outbox.ts";
 import { listPosts } from "../../db/posts.ts";
-import type { SubredditContext } from "../../domain/integrity/traffic-baseline.ts";
+import { shardOf } from "../../domain/ids.ts";
 import type { PostMessage } from "../../domain/messages.ts";
 import { HOUR, MINUTE, SECOND } from "../../domain/time.ts";
-import { withTimeout } from "../../platform/concurrency.ts";
-import { postObject } from "../post/client.ts";
 import { rankingObject } from "../ranking/client.ts";
-import { contextOf, communityOf, rememberCommunity, siteState } from "../shared/communities.ts";
+import { communityOf, rememberCommunity } from "../shared/communities.ts";
 import { COPY_HANDLERS } from "../shared/copy-handlers.ts";
 import type { Handler, Handlers } from "../shared/dispatch.ts";
 import { withdraw } from "./accounts/create.ts";
+import { creditKarma } from "./accounts/karma.ts";
 import type { EventOf, ShardEvent } from "./events.ts";
 import type { ShardStore } from "./store.ts";
-import { rememberStatuses } from "./writes/targets.ts";
+import { postSender } from "./writes/deliver.ts";
 
 const ITEMS_PER_STEP = 500;
-
-/** Null while the ranking is down. The post then uses what it was last told, so votes are not held up. */
-async function currentContext(subreddit: string): Promise<SubredditContext | null> {
-  const both = Promise.all([communityOf(subreddit), siteState()]);
-  const known = await withTimeout(both, subreddit, SECOND).catch(() => null);
-  return known && contextOf(...known);
-}
-
-/** A new item that was held up may be delivered after its author's account is deleted. */
-function withoutDeletedAuthor(store: ShardStore, message: PostMessage): PostMessage {
-  if (!("content" in message) || store.accounts.active(message.vote.account)) return message;
-  return { ...message, content: { ...message.content, authorId: null, authorName: null } } as PostMessage;
-}
-
-/** The shard passes the post's answer on to the post's copies, so that the post needs no alarm for a vote. */
-async function sendToPost(store: ShardStore, messages: PostMessage[]): Promise<ShardEvent[]> {
-  const { post, subreddit } = messages[0] as PostMessage;
-  const context = await currentContext(subreddit);
-  const askedAt = Date.now();
-  const sent = messages.map((message) => withoutDeletedAuthor(store, message));
-  const { status, snapshot, karma, checks } = await postObject(post).receive(sent, context);
-  rememberStatuses(post, { post: status, comments: [] }, askedAt);
-  return [
-    { kind: "snapshot", ...snapshot },
-    ...(messages.some(({ kind }) => kind === "post") ? [{ kind: "list" as const, post, subreddit }] : []),
-    ...karma.map((update) => ({ kind: "karma" as const, ...update })),
-    ...checks.map((check) => ({ kind: "check" as const, check })),
-  ];
-}
 
 async function sendMemberCount(store: ShardStore, subreddit: string): Promise<void> {
   const count = store.memberships.count(subreddit);
@@ -85,10 +55,13 @@ function restate(store: ShardStore, { account, after }: EventOf<"restate">): Sha
 }
 
 export function shardHandlers(store: ShardStore): Handlers<ShardEvent> {
-  const toPost: Handler<PostMessage, ShardEvent> = {
-    to: ({ post }) => `post ${post}`,
-    send: (messages) => sendToPost(store, messages),
-  };
+  /** Lets the store see a backlog before it is gone, since cached scores will lack its votes for a moment longer. */
+  const ofScores = <Event>(handler: Handler<Event, ShardEvent>): Handler<Event, ShardEvent> => ({
+    ...handler,
+    send: (events) => handler.send(events).finally(() => store.unsettledSince(Date.now())),
+  });
+  const toPost = ofScores<PostMessage>({ to: ({ post }) => `post ${post}`, send: postSender(store) });
+  const isHere = ({ account }: EventOf<"karma">): boolean => shardOf(account) === store.number;
   /** For work on one account that is too large for one transaction. A step commits with the events that follow it. */
   const inSteps = <Event extends EventOf<"erase" | "restate">>(
     step: (store: ShardStore, event: Event) => ShardEvent[],
@@ -98,6 +71,13 @@ export function shardHandlers(store: ShardStore): Handlers<ShardEvent> {
   });
   return {
     ...COPY_HANDLERS,
+    snapshot: ofScores(COPY_HANDLERS.snapshot),
+    siteSnapshot: ofScores(COPY_HANDLERS.siteSnapshot),
+    karma: {
+      ...COPY_HANDLERS.karma,
+      to: (update) => (isHere(update) ? "karma on this shard" : COPY_HANDLERS.karma.to(update)),
+      send: async (updates) => (isHere(updates[0]) ? creditKarma(store, updates) : COPY_HANDLERS.karma.send(updates)),
+    },
     post: toPost,
     comment: toPost,
     vote: toPost,

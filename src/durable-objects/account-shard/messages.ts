@@ -56,10 +56,11 @@ export interface VoteRequest extends ItemRef {
   address: string | null;
 }
 
-/** The vote that this one replaced, and when that was cast. */
 export interface VoteResult {
-  previous: VoteValue;
-  previousAt: number;
+  /** The vote that this one replaced. Null if the shard held none. */
+  previous: VoteValue | null;
+  /** Whether every cached score already holds that vote. */
+  isSettled: boolean;
 }
 
 /** An idempotency key, with a digest of the request that used it. */

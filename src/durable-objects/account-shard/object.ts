@@ -11,6 +11,7 @@ import { MINUTE } from "../../domain/time.ts";
 import type { Env } from "../../env.ts";
 import type { LimitName } from "../../platform/settings.ts";
 import { type Account, profileOf } from "./accounts/accounts.ts";
+import { creditKarma } from "./accounts/karma.ts";
 import { CAST } from "./writes/cast.ts";
 import { createAccount, subscribe, withdraw } from "./accounts/create.ts";
 import type { ShardEvent } from "./events.ts";
@@ -183,16 +184,7 @@ export class AccountShard extends DurableObject<Env> implements Shard.ShardMetho
   }
 
   creditKarma(updates: KarmaUpdate[]): void {
-    const { accounts, writings } = this.#store;
-    this.#store.write(() => {
-      for (const [id, own] of Map.groupBy(updates, ({ account }) => account)) {
-        const account = accounts.active(id);
-        if (!account) continue;
-        for (const update of own)
-          account[update.item === THE_POST ? "postKarma" : "commentKarma"] += writings.setKarma(update);
-        accounts.save(account);
-      }
-    });
+    creditKarma(this.#store, updates);
   }
 
   recentVotes(accounts: number[], exceptPost: number): (string | null)[] {
@@ -214,8 +206,6 @@ export class AccountShard extends DurableObject<Env> implements Shard.ShardMetho
   }
 
   override alarm(): Promise<void> {
-    // Votes that were held up stay unsettled for a moment after this has delivered them.
-    this.#store.recentWrites.unsettledSince(this.#store.outbox.oldestPendingAt ?? Infinity, Date.now());
     return this.#store.outbox.run(this.#handlers);
   }
 

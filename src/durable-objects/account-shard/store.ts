@@ -29,6 +29,8 @@ export class ShardStore {
   readonly writings: Writings;
   readonly limits: RateLimits;
   readonly recentWrites: RecentWrites;
+  /** When the site began, once it is old enough that no rule depends on its age. */
+  readonly matureSince: StoredValue<number | null>;
   readonly #lastIds: StoredValue<Record<Minted, number>>;
   #minted = false;
 
@@ -42,6 +44,7 @@ export class ShardStore {
     this.writings = new Writings(sql);
     this.limits = new RateLimits(sql, this.accounts);
     this.recentWrites = new RecentWrites(sql);
+    this.matureSince = new StoredValue<number | null>(sql, "site_since", () => null);
     this.#lastIds = new StoredValue(sql, "last_ids", () => ({ account: 0, post: 0, comment: 0 }));
   }
 
@@ -71,6 +74,11 @@ export class ShardStore {
     const last = this.#lastIds.value;
     this.#minted ||= id > last[kind];
     last[kind] = Math.max(last[kind], id);
+  }
+
+  /** Votes cast from the returned time on may be missing from a cached score. Earlier ones are in every copy. */
+  unsettledSince(now: number): number {
+    return this.recentWrites.unsettledSince(this.outbox.oldestPendingAt ?? Infinity, now);
   }
 
   /** `post` is the one that a write is for, if it exists already. */

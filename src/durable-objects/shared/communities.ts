@@ -2,20 +2,19 @@ import { oldestAccountAt } from "../../db/accounts.ts";
 import { readSubredditSettings } from "../../db/subreddits.ts";
 import { ALL, type Community, nameKey } from "../../domain/community.ts";
 import { unwrap, noSuchSubreddit } from "../../domain/errors.ts";
-import type { SubredditContext } from "../../domain/integrity/traffic-baseline.ts";
 import { SUBREDDIT_NAME } from "../../domain/text.ts";
 import { SECOND } from "../../domain/time.ts";
-import { type CacheQuery, getCached, putCached, reloadCached } from "../../platform/cache.ts";
+import { type CacheQuery, getCached, peekCached, putCached, reloadCached } from "../../platform/cache.ts";
 import { withTimeout, SHORT_TIMEOUT_MS } from "../../platform/concurrency.ts";
 import { rankingObject } from "../ranking/client.ts";
 import type { Site } from "../ranking/messages.ts";
 
 /** Soon enough that a restriction bites within five seconds. */
-const lifetime = 3 * SECOND;
+export const RESTRICTIONS_LIFETIME = 3 * SECOND;
 
 export const communityQuery = (name: string): CacheQuery<Community> => ({
   key: `community ${nameKey(name)}`,
-  lifetime,
+  lifetime: RESTRICTIONS_LIFETIME,
   load: () => loadCommunity(name),
 });
 
@@ -43,6 +42,10 @@ export function communityOf(name: string): Community | Promise<Community> {
   return getCached(communityQuery(name));
 }
 
+/** The community if one no older than `lifetime` is cached. It costs no call. */
+export const peekCommunity = (name: string, lifetime: number): Community | undefined =>
+  peekCached(communityQuery(name).key, lifetime);
+
 export const freshCommunity = (name: string): Promise<Community> => reloadCached(communityQuery(name));
 
 async function loadSite(): Promise<Site> {
@@ -57,7 +60,7 @@ export function siteState(): Site | Promise<Site> {
     withTimeout(loadSite(), ALL, expired ? SECOND / 2 : SHORT_TIMEOUT_MS).catch(
       async () => expired ?? { since: await oldestAccountAt(), floors: null, isPartial: true },
     );
-  return getCached({ key: "site", lifetime, load });
+  return getCached({ key: "site", lifetime: RESTRICTIONS_LIFETIME, load });
 }
 
 export const freshSiteState = (): Promise<Site> => reloadCached({ key: "site", load: loadSite });
@@ -65,8 +68,4 @@ export const freshSiteState = (): Promise<Site> => reloadCached({ key: "site", l
 export async function noteAccount(createdAt: number): Promise<void> {
   if (createdAt >= ((await siteState()).since ?? Infinity)) return;
   await reloadCached({ key: "site", load: () => rankingObject(ALL).noteAccount(createdAt) });
-}
-
-export function contextOf({ regulars, usual, packs }: Community, { since }: Site): SubredditContext {
-  return { siteSince: since ?? Date.now(), regulars, usual, packs };
 }

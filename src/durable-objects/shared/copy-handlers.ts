@@ -1,12 +1,16 @@
+import { enqueueJobs, outboxRow } from "../../db/outbox.ts";
 import { ALL, nameKey } from "../../domain/community.ts";
 import { unavailable } from "../../domain/errors.ts";
 import { formatRef, type ItemRef, shardOf } from "../../domain/ids.ts";
+import type { KarmaRow } from "../../domain/jobs.ts";
 import type { CopyEvent, PostSnapshot } from "../../domain/messages.ts";
-import { TIMEOUT_MS } from "../../platform/concurrency.ts";
-import { shardObject } from "../account-shard/client.ts";
+import { chunks, TIMEOUT_MS } from "../../platform/concurrency.ts";
 import { rankingObject } from "../ranking/client.ts";
 import { rememberCommunity, siteState } from "./communities.ts";
 import { dispatch, type Handlers } from "./dispatch.ts";
+
+/** A job is at most 10 kB. */
+const KARMA_PER_JOB = 140;
 
 const createdBy = (snapshots: PostSnapshot[]): ItemRef[] =>
   snapshots.flatMap(({ id, newItems }) => newItems.map((item) => ({ post: id, item })));
@@ -42,10 +46,17 @@ export const COPY_HANDLERS: Handlers<CopyEvent> = {
       await rankingObject(ALL).apply(ranked, null, createdBy(snapshots));
     },
   },
+  // Shards call posts, so a call back to a shard would close a circle, which the platform cuts off as too deep.
   karma: {
-    to: ({ account }) => `karma on shard ${shardOf(account)}`,
+    to: () => "karma",
     key: formatRef,
-    send: (updates) => shardObject(shardOf(updates[0].account)).creditKarma(updates),
+    send(events) {
+      const updates = events
+        .toSorted((a, b) => shardOf(a.account) - shardOf(b.account))
+        .map(({ account, post, item, karma, version }): KarmaRow => [account, post, item, karma, version]);
+      const jobs = chunks(updates, KARMA_PER_JOB).map((some) => outboxRow({ kind: "karma", updates: some }));
+      return enqueueJobs(jobs, events[0].post);
+    },
   },
 };
 

@@ -12,10 +12,11 @@ export async function voteForScore(caller: Caller, ref: ItemRef, value: VoteValu
   const account = accountOfToken(tokenOf(caller)) ?? 0;
   // Read first, or the shared score might already hold this vote.
   const shared = await Promise.resolve(sharedItem(ref)).catch(() => null);
-  const { previous, previousAt } = await castVote(caller, ref, value);
+  const { previous, isSettled } = await castVote(caller, ref, value);
   // The post may still count a vote that has aged out of the shard.
-  const isFirst = previousAt === 0 && Date.now() - timeOf(timeIdOf(ref)) < voteRetention();
+  const isFirst = previous === null && Date.now() - timeOf(timeIdOf(ref)) < voteRetention();
   // So a viral post is not called once per voter.
-  if (shared && isFirst) return rememberOthersScore(account, ref, shared.view.score - previous) + value;
+  if (shared && (isFirst || isSettled))
+    return rememberOthersScore(account, ref, shared.view.score - (previous ?? 0)) + value;
   return ((await othersScore(account, ref)) ?? 0) + value;
 }

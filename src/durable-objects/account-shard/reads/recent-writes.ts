@@ -28,7 +28,7 @@ export class RecentWrites {
     this.#forgottenUntil = sql.version > 0 ? Math.min(this.#mattersUntil.value, Date.now() + RECENT) : 0;
   }
 
-  /** Votes cast from the returned time on may be missing from a cached score. Earlier ones are in every copy. */
+  /** A backlog that this has seen is remembered for as long as a score from before its delivery can be cached. */
   unsettledSince(oldestPendingAt: number, now: number): number {
     if (now - this.#overdue.from >= CACHED) this.#overdue = { from: now, since: Infinity, before: this.#overdue.since };
     if (oldestPendingAt < now - DELIVERY) this.#overdue.since = Math.min(this.#overdue.since, oldestPendingAt);

@@ -30,7 +30,7 @@ function cameWithItem(store: ShardStore, account: number, vote: FoundVote): bool
 function unsettledOf(store: ShardStore, account: number, votes: FoundVote[], now: number): UnsettledVote[] {
   if (votes.length === 0) return [];
   const oldestPendingAt = store.outbox.oldestPendingAt ?? Infinity;
-  const since = store.recentWrites.unsettledSince(oldestPendingAt, now);
+  const since = store.unsettledSince(now);
   return votes
     .filter((vote) => vote.at >= since && !cameWithItem(store, account, vote))
     .map((vote) => ({ ...vote, delivered: store.votes.valueBefore(account, vote, oldestPendingAt) }));

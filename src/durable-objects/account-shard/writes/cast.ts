@@ -39,6 +39,6 @@ export const CAST: Steps<VoteRequest, VoteResult> = {
       const voter = held?.voter ?? takePart(store, participant, origin);
       events.push(store.votes.record(account, { post, item, subreddit, value, voter }, now, held));
     }
-    return { previous: held?.value ?? 0, previousAt: held?.at ?? 0 };
+    return { previous: held?.value ?? null, isSettled: held !== undefined && held.at < store.unsettledSince(now) };
   },
 };

@@ -2,24 +2,17 @@ import { nameKey } from "../../../domain/community.ts";
 import { BAD_TOKEN, isRefused, type Refused } from "../../../domain/errors.ts";
 import type { ItemRef } from "../../../domain/ids.ts";
 import { type AccountActor, actorIn } from "../../../domain/permissions.ts";
-import { siteState } from "../../shared/communities.ts";
 import type { Account } from "../accounts/accounts.ts";
 import type { ShardEvent } from "../events.ts";
-import type { Membership } from "../accounts/memberships.ts";
 import type { ShardStore } from "../store.ts";
+import { type Participation, siteSinceOf } from "./standing.ts";
 import { findTargets, type Target } from "./targets.ts";
 
-/** An account that is about to vote, post or comment in a subreddit, inside a transaction. */
-export interface Participant {
-  account: Account;
-  membership: Membership;
+export interface Participant extends Participation {
   actor: AccountActor;
   target: Target;
-  /** The subreddit's key. */
-  subreddit: string;
-  siteSince: number;
+  /** Those of the transaction. */
   events: ShardEvent[];
-  now: number;
 }
 
 export interface Steps<Request, Reply> {
@@ -44,7 +37,10 @@ export async function participate<Request extends { token: string }, Reply>(
   });
   const admitted = requests.filter((_, i) => answers[i] === null);
   if (admitted.length === 0) return answers as (Reply | Refused)[];
-  const [targets, site] = await Promise.all([findTargets(admitted.map(steps.targetOf)), siteState()]);
+  const [targets, siteSince] = await Promise.all([
+    findTargets(store, admitted.map(steps.targetOf)),
+    siteSinceOf(store),
+  ]);
 
   const write = (request: Request, events: ShardEvent[], now: number): Reply | Refused => {
     // The session may have ended during the lookup.
@@ -55,8 +51,9 @@ export async function participate<Request extends { token: string }, Reply>(
     const subreddit = nameKey(target.community.name);
     const membership = store.memberships.find(account.id, subreddit);
     const actor = actorIn(target.community, account.id, membership.banned);
-    const siteSince = site.since ?? now;
-    return steps.write(store, request, { account, membership, actor, target, subreddit, siteSince, events, now });
+    const { regulars } = target.community;
+    const participant = { account, membership, actor, target, subreddit, siteSince, regulars, events, now };
+    return steps.write(store, request, participant);
   };
   return commit((events, now) => requests.map((request, i) => answers[i] ?? write(request, events, now)));
 }

@@ -1,0 +1,178 @@
+import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { shardOf } from "../../src/domain/ids.ts";
+import { isRegular, snapshotVoter } from "../../src/domain/integrity/standing.ts";
+import { DAY, HOUR, MINUTE, SECOND } from "../../src/domain/time.ts";
+import { ENOUGH } from "../../src/durable-objects/account-shard/writes/standing.ts";
+import { usage } from "../../src/platform/usage.ts";
+import { holdQueue } from "../integrity/queue.ts";
+import { env } from "../support/runtime.ts";
+import { pass, rowsIn, runAlarms, settle, settleFully, site, stopClock } from "../support/site.ts";
+
+stopClock();
+const { sent, deliver, relay } = holdQueue();
+
+/** The methods of objects that are called during `work`, in order. `around` may stand between caller and object. */
+async function callsIn(work, around = (_method, call) => call()) {
+  const calls = [];
+  const spies = [env.ACCOUNT_SHARD, env.POST, env.RANKING].map((namespace) => {
+    const getByName = namespace.getByName.bind(namespace);
+    return vi.spyOn(namespace, "getByName").mockImplementation((...key) => {
+      const get =
+        (_, method) =>
+        (...args) => {
+          calls.push(method);
+          return around(method, () => getByName(...key)[method](...args));
+        };
+      return new Proxy({}, { get });
+    });
+  });
+  await work().finally(() => spies.forEach((spy) => spy.mockRestore()));
+  return calls;
+}
+
+async function rowsOf(work) {
+  const before = usage.rowsWritten;
+  await work();
+  return usage.rowsWritten - before;
+}
+
+function useShards(count) {
+  const before = env.ACCOUNT_SHARDS;
+  env.ACCOUNT_SHARDS = `${count}`;
+  onTestFinished(() => void (env.ACCOUNT_SHARDS = before));
+}
+
+/** A post that nothing has been cached about, with nothing waiting in any outbox. */
+async function scene(regulars = 2) {
+  const { name, founder } = await site.subreddit();
+  const [author, voter] = await site.regulars(name, regulars);
+  const { post_id: post } = await site.post(author, name);
+  await pass(HOUR);
+  await settleFully();
+  return { name, founder, author, voter, post };
+}
+
+const karmaOf = async (who) => (await site.ok("GET", "/me", who)).post_karma;
+
+test("no rule of standing tells apart values above those at which the shard stops asking", () => {
+  const now = Date.now();
+  const origin = { network: "n", asn: 1, device: "d" };
+  const newcomer = { createdAt: now - 6.9 * DAY, karma: 0, verified: false, hasVoted: true, vouched: false };
+  const visitor = { ...newcomer, createdAt: 0, earlierVotingDays: 2, earlierDaysHere: 0, memberSince: null };
+  const voters = [{ ...visitor, ...newcomer }, visitor, { ...visitor, memberSince: now }];
+  const judge = (siteAge, regulars) =>
+    voters.map((voter) => snapshotVoter(voter, origin, { siteSince: now - siteAge, regulars }, now));
+  expect(judge(ENOUGH.siteAge, 0)).toEqual(judge(9999 * DAY, 0));
+  expect(judge(ENOUGH.siteAge, ENOUGH.regulars)).toEqual(judge(9999 * DAY, 9999));
+  const member = { ...visitor, memberSince: 0, earlierDaysHere: ENOUGH.daysAsMember };
+  expect(isRegular(member, { siteSince: 0, regulars: 0 }, now)).toBe(true);
+});
+
+describe("a vote with nothing cached", () => {
+  test("asks only its post, and a regular's is delivered without asking the ranking", async () => {
+    const { voter, post } = await scene();
+    expect(await callsIn(() => site.vote(voter, post, 1))).toEqual(["cast", "statuses"]);
+    expect(await callsIn(settle)).not.toContain("community");
+    expect(await site.tally(post)).toMatchObject({ ups: 2 });
+  });
+
+  test("asks the ranking too on a site of several shards, until this one has enough regulars of its own", async () => {
+    const [small, large] = [await scene(), await scene(ENOUGH.regulars)];
+    useShards(2);
+    expect(await callsIn(() => site.vote(small.voter, small.post, 1))).toEqual(["cast", "statuses", "community"]);
+    expect(await callsIn(() => site.vote(large.voter, large.post, 1))).toEqual(["cast", "statuses"]);
+  });
+
+  test("is refused by a lock, which still lets a moderator through", async () => {
+    const { founder, voter, post } = await scene();
+    await site.ok("POST", `/items/${post}/lock`, founder);
+    await pass(2 * MINUTE);
+    const reply = { post_id: post, body: "Late" };
+    expect(await site.attempt("POST", "/comments", founder, reply)).toBe("201");
+    await pass(2 * MINUTE);
+    expect(await site.attempt("POST", "/vote", voter, { item_id: post, item_type: "post", value: 1 })).toBe(
+      "403 locked",
+    );
+  });
+});
+
+describe("days of taking part", () => {
+  test("cost a provisioned member no row", async () => {
+    const { voter, post } = await scene();
+    const days = () =>
+      rowsIn(env.ACCOUNT_SHARD.getByName("0"), `SELECT days FROM memberships WHERE account = ${voter.account_id}`);
+    await site.vote(voter, post, 1);
+    expect(await days()).toEqual([{ days: 0 }]);
+  });
+
+  test("cost a member no row once they have made them a regular", async () => {
+    const { name, author } = await scene();
+    const [member] = await site.accounts(1, () => ({ created_at: new Date(Date.now() - 30 * DAY), karma: 100 }));
+    await site.ok("POST", `/subreddits/${name}/subscribe`, member);
+    await pass(3 * DAY);
+    const rows = [];
+    for (let day = 0; day < 4; day++) {
+      const { post_id } = await site.post(author, name);
+      rows.push(await rowsOf(() => site.vote(member, post_id, 1)));
+      await pass(DAY);
+    }
+    // The vote and its outbox entry, and at first the account, the membership and the count of regulars.
+    expect(rows).toEqual([4, 4, 4, 2]);
+  });
+});
+
+test("a new comment is delivered to its post once, and still reaches the ranking", async () => {
+  const { name, voter, post } = await scene();
+  expect(await callsIn(() => site.comment(voter, post))).toEqual(["submit", "statuses", "receive"]);
+  expect(await callsIn(settle)).not.toContain("receive");
+  expect((await site.ok("GET", `/r/${name}`)).posts).toMatchObject([{ num_comments: 1 }]);
+});
+
+describe("karma", () => {
+  test("on the voter's own shard costs no call, and on a quiet one no second alarm", async () => {
+    const { author, voter, post } = await scene();
+    await site.vote(voter, post, 1);
+    expect(await callsIn(settle)).not.toContain("creditKarma");
+    expect([await karmaOf(author), sent]).toEqual([1, []]);
+  });
+
+  test("on another shard goes by a job, so that no object calls a shard", async () => {
+    const { name, author, post } = await scene();
+    useShards(2);
+    const voter = (await site.regulars(name, 40)).find(({ account_id }) => shardOf(Number(account_id)) === 1);
+    const calls = await callsIn(async () => {
+      for (const value of [1, -1]) await site.vote(voter, post, value).then(relay);
+      await runAlarms(env.POST);
+    });
+    expect(calls).not.toContain("creditKarma");
+    expect(sent.map(({ body }) => body.kind)).toEqual(["karma", "karma"]);
+    await deliver(sent.toReversed());
+    await deliver(sent);
+    expect(await karmaOf(author)).toBe(-1);
+  });
+});
+
+test("changing a settled vote does not ask the post for the score without it", async () => {
+  const { voter, post } = await scene();
+  const vote = async (direction) => (await site.call("POST", `/posts/${post}/vote`, voter, { direction })).json;
+  await vote("up");
+  await settleFully();
+  expect(await callsIn(async () => expect(await vote("down")).toEqual({ new_score: 0 }))).not.toContain("scoreWithout");
+  await pass(2 * SECOND);
+  expect(await callsIn(async () => expect(await vote("up")).toEqual({ new_score: 2 }))).toContain("scoreWithout");
+});
+
+test("a vote that is held up within one alarm stays in its voter's score while an older one is cached", async () => {
+  const { name, voter, post } = await scene();
+  await site.vote(voter, post, 1);
+  await callsIn(
+    () => runAlarms(env.ACCOUNT_SHARD),
+    async (method, call) => {
+      if (method === "apply") await pass(MINUTE);
+      return call();
+    },
+  );
+  const [viewer] = await env.ACCOUNT_SHARD.getByName("0").getViewers([{ token: voter.token, posts: [Number(post)] }]);
+  expect(viewer.unsettled).toMatchObject([{ value: 1 }]);
+  expect((await site.ok("GET", `/r/${name}`, voter)).posts).toMatchObject([{ score: 2 }]);
+});
