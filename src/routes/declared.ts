@@ -8,7 +8,7 @@ import { SharedPage, type Viewed } from "../services/shared-page.ts";
 import { admitBody } from "./body.ts";
 import { callerOf } from "./caller.ts";
 import { valid } from "./errors.ts";
-import { sendJson, sendPage, sendRead } from "./replies.ts";
+import { sendPage, sendPrivate, sendRead } from "./replies.ts";
 import type { Access, Input, Route, Router } from "./router.ts";
 
 /** Only the kind of token is checked here, before any input. The service verifies an account's. */
@@ -32,8 +32,8 @@ function parseJson(text: string): unknown {
 const isViewed = (output: unknown): output is Viewed<unknown> => (output as Viewed<unknown>).page instanceof SharedPage;
 
 function send(c: Context, { access, reply: { status, schema } }: Route, output: unknown): Response {
-  if (access === "anyone") return isViewed(output) ? sendPage(c, output) : sendRead(c, output);
-  if (schema) return sendJson(output ?? {}, status);
+  if (access === "anyone") return isViewed(output) ? sendPage(c, output) : sendRead(c, JSON.stringify(output));
+  if (schema) return sendPrivate(JSON.stringify(output ?? {}), status);
   return output instanceof Response ? output : new Response(null, { status });
 }
 

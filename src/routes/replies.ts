@@ -17,15 +17,15 @@ const PUBLIC_JSON = {
 };
 const publicHeaders = new WeakMap<SharedPage<unknown>, Headers>();
 
-export const sendJson = (body: unknown, status: number): Response =>
-  new Response(JSON.stringify(body), { status, headers: privateHeaders });
+export const sendPrivate = (json: string | Uint8Array<ArrayBuffer>, status = 200): Response =>
+  new Response(json, { status, headers: privateHeaders });
 
 /** Only a read without a token may be cached. A cache in front must not give it to a request that has one. */
 export function sendPage(
   { req: { raw } }: Context,
   { page, votes }: Pick<Viewed<unknown>, "page" | "votes">,
 ): Response {
-  if (raw.headers.has("authorization")) return new Response(page.bytes(votes), { headers: privateHeaders });
+  if (raw.headers.has("authorization")) return sendPrivate(page.bytes(votes));
   const { etag } = page;
   const headers = publicHeaders.get(page) ?? new Headers({ ...PUBLIC_JSON, etag });
   publicHeaders.set(page, headers);
@@ -33,6 +33,4 @@ export function sendPage(
   return isKnown ? new Response(null, { status: 304, headers }) : new Response(page.bytes(), { headers });
 }
 
-export function sendRead(c: Context, body: unknown): Response {
-  return sendPage(c, { page: new SharedPage(JSON.stringify(body)), votes: [] });
-}
+export const sendRead = (c: Context, json: string): Response => sendPage(c, { page: new SharedPage(json), votes: [] });

@@ -32,11 +32,12 @@ test("every operation has an id of its own, which generators can use as a name",
 test("a restore, while the site is still empty", async () => {
   const contents = new Contents();
   for (const page of await exportAll()) contents.add(page);
-  const plan = { ...contents.manifest("backup"), migrations: [] };
+  const plan = { backup: "backup", ...contents.needs, migrations: [] };
   await operate("POST", "/restore/begin", plan);
   await operate("POST", "/restore/pages", { backup: "backup", first: 0, pages: [] });
   await operate("POST", "/restore/open", plan);
-  expect((await operate("POST", "/restore/mark", { backup: "backup", left: [{ of: "site" }] })).left).toHaveLength(1);
+  const { remaining } = await operate("POST", "/restore/mark", { backup: "backup", left: [{ of: "site" }] });
+  expect(remaining).toHaveLength(1);
   await operate("POST", "/restore/end", { backup: "backup" });
 });
 

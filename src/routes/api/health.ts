@@ -8,12 +8,16 @@ const Ok = z.object({ status: z.literal("ok") });
 
 const unhealthy = (message: string): Refusal => new Refusal("unavailable", message, { retryAfter: 30 });
 
-function requireSettings(): void {
+/** Refuses unless the settings are in order and `silentParts` finds none. */
+async function health(silentParts?: () => Promise<string[]>): Promise<z.infer<typeof Ok>> {
   try {
     checkSettings();
   } catch (error) {
     throw unhealthy((error as Error).message);
   }
+  const silent = (await silentParts?.()) ?? [];
+  if (silent.length > 0) throw unhealthy(`these parts do not answer: ${silent.join(", ")}`);
+  return { status: "ok" };
 }
 
 export const healthRoutes = new Router("Site", "none")
@@ -21,10 +25,7 @@ export const healthRoutes = new Router("Site", "none")
   .on(
     "GET /health",
     { summary: "Check that the site can serve", reply: json(200, Ok, "Its settings and secret are in order") },
-    () => {
-      requireSettings();
-      return { status: "ok" as const };
-    },
+    () => health(),
   )
   // Open to anyone, since whoever deploys may not hold the admin token.
   .on(
@@ -33,10 +34,5 @@ export const healthRoutes = new Router("Site", "none")
       summary: "Check the settings, every database and each kind of object",
       reply: json(200, Ok, "All of them answer. Otherwise the 503 names those that do not"),
     },
-    async () => {
-      requireSettings();
-      const silent = await unreachableParts();
-      if (silent.length > 0) throw unhealthy(`these parts do not answer: ${silent.join(", ")}`);
-      return { status: "ok" as const };
-    },
+    () => health(unreachableParts),
   );

@@ -15,6 +15,11 @@ const Outcome = z.union([
   z.object({ item_id: z.string(), status: z.int(), error: ErrorBody, retry_after: z.int().optional() }),
 ]);
 
+function outcomeOf({ item_id, value }: z.infer<typeof Vote>, outcome: unknown): z.infer<typeof Outcome> {
+  if (!isRefused(outcome)) return { item_id, status: 202, your_vote: value };
+  return { item_id, status: ERROR_STATUS[outcome.refused], error: errorBody(outcome), retry_after: outcome.retryAfter };
+}
+
 export const voteRoutes = new Router("Votes", "account")
   .on(
     "POST /vote",
@@ -41,17 +46,6 @@ export const voteRoutes = new Router("Votes", "account")
     },
     async ({ caller, body: { votes } }) => {
       const outcomes = await castVotes(caller, votes);
-      const results = votes.map(({ item_id, value }, i) => {
-        const outcome = outcomes[i];
-        return isRefused(outcome)
-          ? {
-              item_id,
-              status: ERROR_STATUS[outcome.refused],
-              error: errorBody(outcome),
-              retry_after: outcome.retryAfter,
-            }
-          : { item_id, status: 202, your_vote: value };
-      });
-      return { results };
+      return { results: votes.map((vote, i) => outcomeOf(vote, outcomes[i])) };
     },
   );

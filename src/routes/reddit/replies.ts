@@ -1,8 +1,7 @@
 import type { Context, Handler } from "hono";
 import { ERROR_STATUS, type ErrorCode, Refusal, type Refused } from "../../domain/errors.ts";
-import { SharedPage } from "../../services/shared-page.ts";
 import { errorReply, refusalOf } from "../errors.ts";
-import { PRIVATE_JSON, sendPage } from "../replies.ts";
+import { sendPrivate, sendRead } from "../replies.ts";
 
 const ESCAPES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;" };
 
@@ -10,8 +9,7 @@ const ESCAPES: Record<string, string> = { "&": "&amp;", "<": "&lt;", ">": "&gt;"
 export function send(c: Context, body: unknown): Response {
   const raw = JSON.stringify(body);
   const json = c.req.query("raw_json") === "1" ? raw : raw.replace(/[&<>]/g, (mark) => ESCAPES[mark] ?? mark);
-  if (c.req.method === "POST") return new Response(json, { headers: PRIVATE_JSON });
-  return sendPage(c, { page: new SharedPage(json), votes: [] });
+  return c.req.method === "POST" ? sendPrivate(json) : sendRead(c, json);
 }
 
 /** Exactly these two keys: PRAW fails on any other shape. The status and headers are the API's own. */

@@ -22,7 +22,7 @@ export async function exportAndRestore({ operate, faults }) {
   const empty = await startUnlimited(HEAP_CAP);
   onTestFinished(() => empty.stop());
   const restoring = meterOf(empty);
-  const [backup, plan] = ["backup", { ...contents.manifest("backup"), migrations: [] }];
+  const [backup, plan] = ["backup", { backup: "backup", ...contents.needs, migrations: [] }];
   const steps = {
     begin: plan,
     pages: { backup, first: 0, pages: largest },
