@@ -14,12 +14,18 @@ const LOOKUP_TIMEOUT_MS = 25;
 const [POLL_MS, MAX_POLLS] = [20, 20];
 /** After this many seconds of nothing but misses, the isolate is alone, or the Cache API does nothing here. */
 const MAX_MISSED_TICKS = 3;
-/** Then it tries only in one second of this many. Every isolate picks the same one, so they find each other again. */
-const RETRY_TICKS = 60;
+/** Then it tries a few pages, in one second of this many. Every isolate picks the same one, so they find each other. */
+const [RETRY_TICKS, RETRY_PAGES] = [60, 4];
 /** What stands in for a copy while it is being loaded, and once that has failed. */
 const [CLAIMED, FAILED] = ["claimed", "failed"];
 
-let missed = { ticks: 0, last: 0 };
+/** The seconds with loads since the last hit, and the retries in the latest of them. */
+let missed = { ticks: 0, tick: 0, lookups: 0 };
+
+function isWorthAsking(tick: number): boolean {
+  if (tick > missed.tick) missed = { ticks: missed.ticks + 1, tick, lookups: 0 };
+  return missed.ticks <= MAX_MISSED_TICKS || (tick % RETRY_TICKS === 0 && missed.lookups++ < RETRY_PAGES);
+}
 
 export interface Codec<Value> {
   encode: (value: Value) => string;
@@ -63,14 +69,13 @@ export async function loadShared<Value>(
   expired: Value | undefined,
 ): Promise<Value> {
   const tick = tickOf(Date.now());
-  if (missed.ticks >= MAX_MISSED_TICKS && tick !== missed.last && tick % RETRY_TICKS !== 0) return load(expired);
+  if (!isWorthAsking(tick)) return load(expired);
   const url = urlOf(key, tick);
   const text = await find(url, tick);
   if (text !== undefined) {
-    missed = { ticks: 0, last: tick };
+    missed.ticks = 0;
     return codec.decode(text, expired);
   }
-  if (tick > missed.last) missed = { ticks: missed.ticks + 1, last: tick };
   const value = load(expired);
   const copy = value.then(codec.encode).catch(() => FAILED);
   waitUntil(store(url, tick, CLAIMED, copy).catch(() => {}));

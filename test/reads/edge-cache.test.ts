@@ -164,11 +164,14 @@ test("many misses on other pages do not stop an isolate that has a hit each seco
   await cache.holds(19);
 });
 
-test("an isolate that finds nothing stops asking, but for one second a minute", async () => {
+test("an isolate that finds nothing stops asking, but for a few pages a minute", async () => {
   const { feed } = await scene();
   const cache = watchCache();
   for (let seconds = 0; seconds < 3; seconds++) await pass(SECOND).then(() => first(feed));
   cache.lookups = 0;
   for (let seconds = 0; seconds < 60; seconds++) await pass(SECOND).then(() => first(feed));
   expect(cache.lookups).toBe(1);
+  await pass(MINUTE - (Date.now() % MINUTE));
+  for (let limit = 1; limit <= 10; limit++) await first(`${feed}&limit=${limit}`);
+  expect(cache.lookups).toBe(1 + 4);
 });
