@@ -14,7 +14,10 @@ const preflight = cors({
 
 /** Trailing slashes are optional. */
 export const app = new Hono({ strict: false })
-  .options("*", preflight)
+  .options("*", (c, next) => {
+    c.header("cache-control", "no-store");
+    return preflight(c, next);
+  })
   .route("/", redditRoutes)
   .route("/", api)
   .route("/", referenceRoutes)

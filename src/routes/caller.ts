@@ -10,8 +10,7 @@ function bearerToken(authorization: string | null): string | null {
 
 /** With `token`, the Authorization header is not read. */
 export function callerOf({ req: { raw } }: Context, token = bearerToken(raw.headers.get("authorization"))): Caller {
-  const { headers, cf } = raw;
-  return { token, ip: headers.get("cf-connecting-ip"), device: headers.get("x-device-id"), cf: cf as Caller["cf"] };
+  return { token, request: raw };
 }
 
 export const answerOf = (c: Context, response: Answer["response"]): Answer => ({

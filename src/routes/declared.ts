@@ -8,7 +8,7 @@ import { SharedPage, type Viewed } from "../services/shared-page.ts";
 import { admitBody } from "./body.ts";
 import { callerOf } from "./caller.ts";
 import { valid } from "./errors.ts";
-import { sendPage, sendPrivate, sendRead } from "./replies.ts";
+import { sendEmpty, sendPage, sendPrivate, sendRead } from "./replies.ts";
 import type { Access, Input, Route, Router } from "./router.ts";
 
 /** Only the kind of token is checked here, before any input. The service verifies an account's. */
@@ -34,7 +34,7 @@ const isViewed = (output: unknown): output is Viewed<unknown> => (output as View
 function send(c: Context, { access, reply: { status, schema } }: Route, output: unknown): Response {
   if (access === "anyone") return isViewed(output) ? sendPage(c, output) : sendRead(c, JSON.stringify(output));
   if (schema) return sendPrivate(JSON.stringify(output ?? {}), status);
-  return output instanceof Response ? output : new Response(null, { status });
+  return output instanceof Response ? output : sendEmpty(status);
 }
 
 /** Enforces a declaration around its handler. It is one step, since a middleware per input costs more than a cached read. */

@@ -1,11 +1,9 @@
 import type { Context } from "hono";
 import { SharedPage, type Viewed } from "../services/shared-page.ts";
 
-export const PRIVATE_JSON = {
-  "content-type": "application/json",
-  "cache-control": "no-store",
-  "access-control-allow-origin": "*",
-};
+/** Any origin may read these replies. That is safe because their routes take a bearer token, never a cookie. */
+const PRIVATE = { "cache-control": "no-store", "access-control-allow-origin": "*" };
+export const PRIVATE_JSON = { "content-type": "application/json", ...PRIVATE };
 
 // A reply copies a `Headers` object several times faster than it reads a plain one.
 const privateHeaders = new Headers(PRIVATE_JSON);
@@ -19,6 +17,8 @@ const publicHeaders = new WeakMap<SharedPage<unknown>, Headers>();
 
 export const sendPrivate = (json: string | Uint8Array<ArrayBuffer>, status = 200): Response =>
   new Response(json, { status, headers: privateHeaders });
+
+export const sendEmpty = (status: number): Response => new Response(null, { status, headers: PRIVATE });
 
 /** Only a read without a token may be cached. A cache in front must not give it to a request that has one. */
 export function sendPage(

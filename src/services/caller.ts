@@ -14,11 +14,14 @@ import type { LimitName } from "../platform/settings.ts";
 /** Who is asking, as any family of routes can tell it. Nothing here has been verified. */
 export interface Caller {
   token: string | null;
-  ip: string | null;
-  device: string | null;
-  /** What Cloudflare knows of the connection. */
-  cf: Pick<IncomingRequestCfProperties, "asn" | "continent" | "longitude"> | undefined;
+  /** Its address, device and `cf` are read on demand: each is a call into the runtime, and a cached read needs none. */
+  request: Pick<Request, "headers" | "cf">;
 }
+
+/** What Cloudflare knows of the connection. */
+export type Connection = Pick<IncomingRequestCfProperties, "asn" | "continent" | "longitude"> | undefined;
+
+export const connectionOf = ({ request }: Caller): Connection => request.cf as Connection;
 
 interface Hashed {
   address: string | null;
@@ -52,7 +55,8 @@ function hashAddress(ip: string): Hashed {
   };
 }
 
-function hashed({ ip }: Caller): Hashed {
+function hashed({ request }: Caller): Hashed {
+  const ip = request.headers.get("cf-connecting-ip");
   if (ip === null) return LOCAL;
   const known = hashedAddresses.get(ip);
   if (known) return known;
@@ -66,8 +70,9 @@ export const addressOf = (caller: Caller): string | null => hashed(caller).addre
 
 export function originOf(caller: Caller): Origin {
   const { network } = hashed(caller);
-  const device = caller.device ? shortHash("device", caller.device) : null;
-  return { network, asn: network === null ? null : (caller.cf?.asn ?? null), device };
+  const deviceId = caller.request.headers.get("x-device-id");
+  const device = deviceId ? shortHash("device", deviceId) : null;
+  return { network, asn: network === null ? null : (connectionOf(caller)?.asn ?? null), device };
 }
 
 export function tokenOf({ token }: Caller): string {

@@ -47,6 +47,9 @@ function faultsOf(schema, value, isClosed = true) {
 /** Headers that belong to HTTP or to browsers, and not to an operation. */
 const GENERAL_HEADERS = /^(content-|cache-control|vary|access-control-)/;
 
+/** Every reply but an open socket says who may keep it and who may read it. */
+const POLICY_HEADERS = ["cache-control", "access-control-allow-origin"];
+
 /** How a reply, and the request if it was accepted, differ from the document. */
 async function differences(operation, sent, reply) {
   const { status } = reply;
@@ -62,7 +65,9 @@ async function differences(operation, sent, reply) {
     status === 101 ? "" : await reply.clone().text(),
   ];
   return [
-    ...required.filter((name) => !reply.headers.has(name)).map((name) => `${name} is missing`),
+    ...[...required, ...(status === 101 ? [] : POLICY_HEADERS)]
+      .filter((name) => !reply.headers.has(name))
+      .map((name) => `${name} is missing`),
     ...[...reply.headers.keys()]
       .filter((name) => !headers.has(name) && !GENERAL_HEADERS.test(name))
       .map((name) => `${name} is not documented`),

@@ -9,7 +9,7 @@ import { shardObject, SHARDS_AT_ONCE } from "../../durable-objects/account-shard
 import type { AccountRequest, CreatedAccount } from "../../durable-objects/account-shard/messages.ts";
 import { noteAccount, siteState } from "../../durable-objects/shared/communities.ts";
 import { mapBounded } from "../../platform/concurrency.ts";
-import type { Caller } from "../caller.ts";
+import { type Caller, type Connection, connectionOf } from "../caller.ts";
 import { type Answer, requireAnswer } from "../integrity/challenges.ts";
 import { refuseWhileRestoring } from "../operations/restore.ts";
 import { chooseShard, throttleAddress } from "./placement.ts";
@@ -36,7 +36,7 @@ async function withdraw(accounts: CreatedAccount[]): Promise<void> {
 }
 
 /** Claiming the names is what commits the accounts, so it comes last. Until then nobody can reach them. */
-async function createAccounts(requests: AccountRequest[], cf: Caller["cf"]): Promise<NewAccount[]> {
+async function createAccounts(requests: AccountRequest[], cf: Connection): Promise<NewAccount[]> {
   await refuseWhileRestoring();
   const byShard = [...Map.groupBy(requests, () => chooseShard(cf))];
   const siteSince = Math.min(oldest(requests), (await siteState()).since ?? Infinity);
@@ -70,7 +70,7 @@ export async function signUp(caller: Caller, username: string, password: string,
   await requireAnswer(answer, "signup");
   const passwordHash = hashPassword(password);
   const request = { username, passwordHash, createdAt: Date.now(), karma: 0, verified: false, subscriptions: [] };
-  return (await createAccounts([request], caller.cf))[0] as NewAccount;
+  return (await createAccounts([request], connectionOf(caller)))[0] as NewAccount;
 }
 
 /** Creates all of the accounts or none, with the history that the operator vouches for. */

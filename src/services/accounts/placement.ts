@@ -1,7 +1,7 @@
 import { unwrap } from "../../domain/errors.ts";
 import { shardObject } from "../../durable-objects/account-shard/client.ts";
 import { type LimitName, type Region, shardIn, shardRegions, shardsPerRegion } from "../../platform/settings.ts";
-import { addressOf, type Caller } from "../caller.ts";
+import { addressOf, type Caller, type Connection } from "../caller.ts";
 
 /** For each continent, its regions from west to east with the longitude that parts them, then the nearest others. */
 const NEAREST: Record<string, { regions: Region[]; meridian?: number }> = {
@@ -13,7 +13,7 @@ const NEAREST: Record<string, { regions: Region[]; meridian?: number }> = {
   OC: { regions: ["oc", "apac", "wnam"] },
 };
 
-function regionNear(cf: Caller["cf"]): Region | undefined {
+function regionNear(cf: Connection): Region | undefined {
   const offered = shardRegions();
   const { regions = [], meridian = Infinity } = NEAREST[cf?.continent ?? ""] ?? {};
   const preferred = Number(cf?.longitude) > meridian ? [...regions.slice(1, 2), ...regions] : regions;
@@ -21,7 +21,7 @@ function regionNear(cf: Caller["cf"]): Region | undefined {
 }
 
 /** Where a new account lives, for good. */
-export function chooseShard(cf: Caller["cf"]): number {
+export function chooseShard(cf: Connection): number {
   return shardIn(regionNear(cf), Math.floor(Math.random() * shardsPerRegion()));
 }
 
