@@ -91,6 +91,10 @@ function isLinked({ key, accounts }: Overlap, crowds: Crowds, link: typeof PLAIN
   return shared >= link.share * Math.min(voters, other) && shared >= link.timesChance * chance;
 }
 
+/** A larger crowd makes a link weaker, so a candidate that fails by an earlier count need not be counted again. */
+export const mayBeLinked = (overlap: Overlap, earlier: Crowds): boolean =>
+  !earlier.others.has(overlap.key) || isLinked(overlap, earlier, FAINT_LINK);
+
 /** The chance of `hits` or more in `tries`, at `rate` each. */
 function binomialTail(hits: number, tries: number, rate: number): number {
   let [term, fewer] = [(1 - rate) ** tries, 0];

@@ -159,7 +159,7 @@ export interface ShardMethods {
   me(token: string): (Profile & { subscriptions: Subscription[] }) | Refused;
   profile(id: number): Profile | null;
   writings(id: number, kind: "post" | "comment", before: number, limit: number): Written[] | null;
-  recentVotes(accounts: number[], exceptPost: number): (string | null)[];
+  recentVotes(voters: [account: number, exceptPost: number][]): (string | null)[];
   subscribe(token: string, subreddit: string, joins: boolean): Promise<Refused | null>;
   joinFounder(id: number, subreddit: string): Promise<void>;
   copyBan(id: number, subreddit: string, banned: boolean, banVersion: number): void;

@@ -187,8 +187,8 @@ export class AccountShard extends DurableObject<Env> implements Shard.ShardMetho
     creditKarma(this.#store, updates);
   }
 
-  recentVotes(accounts: number[], exceptPost: number): (string | null)[] {
-    return accounts.map((account) => this.#store.votes.recent(account, exceptPost, SAMPLED_VOTES));
+  recentVotes(voters: [account: number, exceptPost: number][]): (string | null)[] {
+    return voters.map(([account, exceptPost]) => this.#store.votes.recent(account, exceptPost, SAMPLED_VOTES));
   }
 
   purge(): Promise<void> {
