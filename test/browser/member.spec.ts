@@ -200,6 +200,6 @@ test("the remaining pages are usable", async ({ visit, site, server }) => {
   }
   await page.getByLabel("Admin token").fill(server.adminToken);
   await press(page, "Show the status");
-  await expect(page.getByText("Every shard answers")).toBeVisible();
+  await expect(page.getByText("The site is working.")).toBeVisible();
   await expectUsable(page);
 });

@@ -20,11 +20,11 @@ test("a moderator sets rules, removes and restores a comment, and bans its autho
   await page.goto(permalink);
   await expect(page.locator(".rules")).toContainText("Be kind");
   await press(item(page, comment_id), "Remove");
-  await expect(item(page, comment_id)).toContainText("Removed by a moderator.");
-  await expectUsable(page);
-  await follow(page, "Link");
+  await expect(item(page, comment_id)).toContainText("Removed");
   await expect(item(page, comment_id)).toContainText("Something rude");
-  const outsider = await visit(page.url(), troll);
+  await expectUsable(page);
+  const commentPage = page.url();
+  const outsider = await visit(commentPage, await site.account());
   expect(await outsider.content()).not.toContain("Something rude");
   await press(page, "Restore");
   await expect(outsider.getByText("Something rude")).toBeVisible();
@@ -34,10 +34,11 @@ test("a moderator sets rules, removes and restores a comment, and bans its autho
   await press(page, "Ban");
   await expect(page.getByRole("link", { name: troll.username })).toBeVisible();
   await expectUsable(page);
-  await follow(outsider, "Reply");
-  await outsider.getByLabel("Your reply").fill("One more thing");
-  await press(outsider, "Reply");
-  await expect(outsider.getByRole("alert")).toHaveText(`You are banned from r/${name}.`);
+  const banned = await visit(commentPage, troll);
+  await follow(banned, "Reply");
+  await banned.getByLabel("Your reply").fill("One more thing");
+  await press(banned, "Reply");
+  await expect(banned.getByRole("alert")).toHaveText(`You are banned from r/${name}.`);
   await press(page, `Lift the ban: ${troll.username}`);
   await expect(page.getByText("Nobody is banned")).toBeVisible();
 

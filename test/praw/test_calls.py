@@ -151,9 +151,11 @@ class Calls(unittest.TestCase):
         with self.assertRaises(prawcore.Forbidden):
             user.submission(post.id).mod.remove()
         comment.mod.remove()
-        self.assertEqual(user.comment(comment.id).body, "[removed]")
-        comment.mod.approve()
+        outsider = new_user()
+        self.assertEqual(outsider.comment(comment.id).body, "[removed]")
         self.assertEqual(user.comment(comment.id).body, "Rude")
+        comment.mod.approve()
+        self.assertEqual(outsider.comment(comment.id).body, "Rude")
         post.mod.lock()
         self.assertTrue(self.reddit.submission(post.id).locked)
         post.mod.unlock()

@@ -1,6 +1,7 @@
 import { Hono } from "hono";
 import { z } from "zod";
 import { MODERATOR_ACTIONS } from "../../domain/changes.ts";
+import { kindOf } from "../../domain/ids.ts";
 import { seniorityOf } from "../../domain/permissions.ts";
 import { Packs, Posting } from "../../domain/views/subreddits.ts";
 import { bansPage, moderatorsPage } from "../../pages/moderation/people.tsx";
@@ -13,6 +14,7 @@ import { appointModerator, dismissModerator, listBans, setBanned } from "../../s
 import { fingerprintOf, SETTINGS, updateSubreddit } from "../../services/subreddits/settings.ts";
 import { Description, PageQuery, Rules } from "../inputs.ts";
 import { BOTH, button, form, valid, type Visit } from "./handlers.ts";
+import { permalinkOf } from "./reading.ts";
 
 const Settings = z.object({ description: Description, posting: Posting, packs: Packs, rules: Rules });
 const ItemAction = z.object({ id: z.string(), action: z.enum(MODERATOR_ACTIONS) });
@@ -88,9 +90,12 @@ const dismiss = button(async (visit) => {
     : {};
 });
 
-const onItem = button(({ c, caller }) => {
+const onItem = button(async ({ c, caller }) => {
   const { id, action } = valid(ItemAction, c.req.param());
-  return moderateItem(caller, refOf(id), action);
+  const ref = refOf(id);
+  await moderateItem(caller, ref, action);
+  // A removed comment without replies leaves its thread. Its own page still shows it, with the way to restore it.
+  return action === "remove" && kindOf(ref) === "comment" ? { to: await permalinkOf(caller, ref) } : {};
 });
 
 export const moderationRoutes = new Hono()
