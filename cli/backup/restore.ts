@@ -78,7 +78,7 @@ async function restoreSite(path: string, options: RestoreOptions): Promise<void>
     await site.post("/admin/restore/open", plan);
     // An outbox entry may be all that the backup has of a vote, so the shards learn from the posts only once it has arrived.
     await survey.awaitDelivery();
-    const parts = (restoring.remaining as Part[] | undefined) ?? [{ of: "site" }];
+    const parts = (restoring.left as Part[] | undefined) ?? [{ of: "site" }];
     await survey.makeCopies(parts, (left) => site.post("/admin/restore/mark", { backup, left }));
     await site.post("/admin/restore/end", { backup });
   } catch (error) {

@@ -61,7 +61,7 @@ export const Restoring = z
     pages: Whole.describe("How many of the file's pages are stored"),
     loaded: z.boolean().describe("Every page is stored, and the copies are being made"),
     migrates: z.boolean().describe("D1 is taken back to the file's version for the load, and migrated after it"),
-    remaining: z.array(z.unknown()).optional().describe("The parts whose copies have yet to be made"),
+    left: z.array(z.unknown()).optional().describe("The parts whose copies have yet to be made"),
   })
   .meta({ id: "Restoring" });
 

@@ -36,8 +36,8 @@ test("a restore, while the site is still empty", async () => {
   await operate("POST", "/restore/begin", plan);
   await operate("POST", "/restore/pages", { backup: "backup", first: 0, pages: [] });
   await operate("POST", "/restore/open", plan);
-  const { remaining } = await operate("POST", "/restore/mark", { backup: "backup", left: [{ of: "site" }] });
-  expect(remaining).toHaveLength(1);
+  const { left } = await operate("POST", "/restore/mark", { backup: "backup", left: [{ of: "site" }] });
+  expect(left).toHaveLength(1);
   await operate("POST", "/restore/end", { backup: "backup" });
 });
 

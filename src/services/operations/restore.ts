@@ -104,8 +104,8 @@ export async function openRestored({ backup, shards, migrations }: Plan): Promis
   return opened;
 }
 
-export async function markRestore(backup: string, remaining: Part[]): Promise<Restoring> {
-  return note({ ...(await restoringOf(backup)), remaining });
+export async function markRestore(backup: string, left: Part[]): Promise<Restoring> {
+  return note({ ...(await restoringOf(backup)), left });
 }
 
 export const endRestore = (backup: string): Promise<void> => rankingMaintenance(ALL).endRestore(backup);
