@@ -4,7 +4,7 @@ import path from "node:path";
 import type { Command } from "commander";
 import { seedDemoOnce } from "./demo/seed.ts";
 import { awaitHealth } from "./health.ts";
-import { fireCronEachMinute } from "./local/cron.ts";
+import { startCron } from "./local/cron.ts";
 import { migrate } from "./local/migrate.ts";
 import { HOST } from "./local/ports.ts";
 import { localCommand, prepareSite, type LocalOptions, type LocalSite } from "./local/site.ts";
@@ -31,7 +31,7 @@ async function dev(options: LocalOptions): Promise<void> {
   wrangler.stdout!.resume();
   await awaitHealth(site.url, { toAnswer: 120, toRecover: 0 });
   await seedDemoOnce(Operator.connect({ url: site.url }, adminToken), site.state);
-  fireCronEachMinute(site.url, site.settings);
+  startCron(site.url, site.settings);
   console.log(`
 Upwell is running at ${site.url}
 

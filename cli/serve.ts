@@ -1,5 +1,5 @@
 import type { Command } from "commander";
-import { fireCronEachMinute } from "./local/cron.ts";
+import { startCron } from "./local/cron.ts";
 import { parsePort } from "./local/ports.ts";
 import { startProduction, type ProductionOptions } from "./local/production.ts";
 import { localCommand, prepareSite } from "./local/site.ts";
@@ -18,6 +18,6 @@ export function serveCommand(start = startProduction): Command {
 async function serve(options: ProductionOptions, start: typeof startProduction): Promise<void> {
   const site = await prepareSite(options);
   const runtime = await start(site, options);
-  fireCronEachMinute(await runtime.ready, site.settings);
+  startCron(await runtime.ready, site.settings);
   console.log(`Upwell is serving at ${site.url}, with its data in ${site.state}`);
 }

@@ -54,8 +54,8 @@ async function resend(match: SQL | undefined): Promise<number> {
   return rows.length;
 }
 
-export const resendLostJobs = (): Promise<number> =>
-  resend(and(isNull(outbox.diedAt), lt(outbox.sentAt, Date.now() - LOST_AFTER)));
+export const resendLostJobs = (lostAfter = LOST_AFTER): Promise<number> =>
+  resend(and(isNull(outbox.diedAt), lt(outbox.sentAt, Date.now() - lostAfter)));
 
 export const resendDeadJob = (id: string): Promise<number> => resend(and(eq(outbox.id, id), isNotNull(outbox.diedAt)));
 

@@ -18,3 +18,6 @@ export type Job =
 
 /** A job as the queue carries it. The id is that of its row in the outbox. */
 export type JobMessage = Job & { id: string };
+
+/** The trigger that a local server fires when it starts. Its queue is in memory, so every earlier message is lost. */
+export const AT_LOCAL_START = "@reboot";

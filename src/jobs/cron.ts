@@ -3,6 +3,7 @@ import { resendLostJobs } from "../db/outbox.ts";
 import { subredditsToPrune } from "../db/subreddits.ts";
 import { listWatched, unwatchObject } from "../db/watched.ts";
 import { ALL } from "../domain/community.ts";
+import { AT_LOCAL_START } from "../domain/jobs.ts";
 import { MINUTE } from "../domain/time.ts";
 import { shardObject } from "../durable-objects/account-shard/client.ts";
 import { rankingObject } from "../durable-objects/ranking/client.ts";
@@ -40,7 +41,8 @@ async function wakeWatchedObjects(): Promise<void> {
 }
 
 /** Runs once a minute. One job's failure does not stop the others. */
-export async function runCron(): Promise<void> {
+export async function runCron({ cron }: Pick<ScheduledController, "cron">): Promise<void> {
+  if (cron === AT_LOCAL_START) return void (await resendLostJobs(0));
   const jobs = [pruneWindows, purgeShards, resendLostJobs, wakeWatchedObjects];
   await Promise.all(
     jobs.map((job) => job().catch((error: unknown) => logFailure("cron_failed", error, { job: job.name }))),

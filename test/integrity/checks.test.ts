@@ -57,6 +57,15 @@ test("the sweep sends a lost check again, and it finds the burst however late", 
   expect(sent).toEqual([]);
 });
 
+test("a local server that starts sends the lost jobs at once", async () => {
+  const { post } = await attacked();
+  sent.length = 0;
+  await pass(1);
+  await runCron("@reboot");
+  await deliver(sent.splice(0));
+  expect(await casesOn(post)).toHaveLength(1);
+});
+
 test("a queue that refuses messages holds up no vote, and its checks run once it is back", async () => {
   vi.spyOn(env.CHECKS, "sendBatch").mockRejectedValueOnce(new Error("down")).mockRejectedValueOnce(new Error("down"));
   const { post } = await attacked();

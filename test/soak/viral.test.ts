@@ -11,6 +11,7 @@ test("a viral post hears from each shard a few times a second, however many vote
   const [[post], crowd] = [model.posts, await enrol(1000)];
   const shards = new Set(crowd.map(shardOfPerson)).size;
   expect(shards).toBe(6);
+  await rig.inject([{ hop: `> Post:${post.id}.receive`, faults: ["none"] }]);
   const startedAt = await rig.advance(0);
   for (const value of [-1, 1]) {
     for (const wave of chunks(crowd, 20)) {
@@ -23,8 +24,8 @@ test("a viral post hears from each shard a few times a second, however many vote
   expect(await site.tally(post.id)).toMatchObject({ ups: 1001, downs: 0 });
 
   await rig.advance(HOUR);
-  // Each call that brings votes raises the post's version by one.
-  const [{ score, version }] = await rig.sql("D1", "SELECT score, version FROM posts WHERE id = ?", Number(post.id));
-  expect(score).toBe(1001);
-  expect(version).toBeLessThanOrEqual(shards * (2 * seconds + 3));
+  expect(await rig.sql("D1", "SELECT score FROM posts WHERE id = ?", Number(post.id))).toEqual([{ score: 1001 }]);
+  const calls = (await rig.trace()).length;
+  expect(calls).toBeGreaterThanOrEqual(shards);
+  expect(calls).toBeLessThanOrEqual(shards * (2 * seconds + 3));
 });

@@ -55,7 +55,7 @@ export async function settleFully() {
   await runAlarms(env.RANKING);
 }
 
-export const runCron = () => worker.scheduled();
+export const runCron = (cron = "* * * * *") => worker.scheduled({ cron });
 
 /** Runs a query on one object's own database. */
 export const rowsIn = (stub, query) => runInDurableObject(stub, (_, { storage }) => storage.sql.exec(query).toArray());

@@ -2,6 +2,8 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { clock, moveClockTo, until } from "./clock.ts";
 
 export type Fault =
+  /** The call goes through, and is noted in the trace. */
+  | "none"
   /** The call never arrives. */
   | "fail"
   | "overload"
