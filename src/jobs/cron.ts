@@ -40,10 +40,12 @@ async function wakeWatchedObjects(): Promise<void> {
   });
 }
 
+const resendEveryJob = (): Promise<number> => resendLostJobs(0);
+
 /** Runs once a minute. One job's failure does not stop the others. */
 export async function runCron({ cron }: Pick<ScheduledController, "cron">): Promise<void> {
-  if (cron === AT_LOCAL_START) return void (await resendLostJobs(0));
-  const jobs = [pruneWindows, purgeShards, resendLostJobs, wakeWatchedObjects];
+  const jobs =
+    cron === AT_LOCAL_START ? [resendEveryJob] : [pruneWindows, purgeShards, resendLostJobs, wakeWatchedObjects];
   await Promise.all(
     jobs.map((job) => job().catch((error: unknown) => logFailure("cron_failed", error, { job: job.name }))),
   );
