@@ -3,6 +3,8 @@ import { nameKey } from "./community.ts";
 // A scope names what a write changed, so that its author's next reads of it can skip the caches.
 
 export const EVERYTHING = "*";
+/** A write was acknowledged before its post had it, so even a read that began after it may lack it. */
+export const LATE_WRITE = "late";
 export const ANY_FEED = "feed:";
 export const ANY_THREAD = "post:";
 

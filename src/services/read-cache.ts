@@ -1,6 +1,6 @@
 // Read-your-writes on top of the isolate's cache: a reader who has just written to an entry's scope is given a new load.
 import type { ViewerRequest, Viewer } from "../durable-objects/account-shard/messages.ts";
-import { EVERYTHING, wroteTo } from "../domain/scopes.ts";
+import { EVERYTHING, LATE_WRITE, wroteTo } from "../domain/scopes.ts";
 import { type CacheQuery, getCached, peekCached, reloadCached } from "../platform/cache.ts";
 import { type Caller, isOperator, viewerOf } from "./caller.ts";
 
@@ -52,7 +52,7 @@ export class Reader {
   /** A bad token is refused before any fault of the read. */
   read<Value>(query: Query<Value> & { scope: string }): Value | Promise<Value> {
     if (this.#wrote) return readCached(query, this.#wrote);
-    // A load that this request begins comes after every write of the reader's that was acknowledged.
+    // A load that this request begins comes after every write of the reader's that was acknowledged, but a late one.
     let isFresh = false;
     const load: Query<Value>["load"] = (expired, wrote) => {
       isFresh = !query.isDerived;
@@ -62,7 +62,9 @@ export class Reader {
     if (shared instanceof Promise) shared.catch(() => {});
     return this.viewer.then((viewer) => {
       const wrote = this.#wroteBy(viewer);
-      return wrote(query.scope) && !isFresh ? readCached(query, wrote) : shared;
+      return wrote(query.scope) && (!isFresh || viewer?.recent.includes(LATE_WRITE))
+        ? readCached(query, wrote)
+        : shared;
     });
   }
 

@@ -128,6 +128,55 @@ test("a new comment is delivered to its post once, and still reaches the ranking
   expect((await site.ok("GET", `/r/${name}`)).posts).toMatchObject([{ num_comments: 1 }]);
 });
 
+describe("a comment on a distant post", () => {
+  /** Comments while the delivery is held, and lets that go only after `next` has reached the shard. */
+  async function commentThen(next) {
+    const { voter, post } = await scene();
+    const held = Promise.withResolvers();
+    let comment, outcome;
+    await callsIn(
+      async () => {
+        comment = (await site.comment(voter, post)).comment_id;
+        outcome = await next({ author: voter, post, comment });
+      },
+      async (method, call) => {
+        if (method === "statuses") await pass(100);
+        if (method === "receive") await held.promise;
+        const reply = call();
+        // The shard answers calls in order, so it has the author's by the time it answers this one.
+        if (comment && ["getViewers", "cast", "submit"].includes(method))
+          void env.ACCOUNT_SHARD.getByName("0").profile(1).then(held.resolve);
+        return reply;
+      },
+    );
+    return outcome;
+  }
+
+  test("is acknowledged before its delivery, and its author reads it at once", async () => {
+    const thread = await commentThen(({ author, post }) => site.ok("GET", `/posts/${post}/comments`, author));
+    expect(thread.comments).toHaveLength(1);
+  });
+
+  test.for([
+    ["read", "200", ({ author, comment }) => site.attempt("GET", `/comments/${comment}`, author)],
+    ["edited", "200", ({ author, comment }) => site.attempt("PATCH", `/comments/${comment}`, author, { body: "New" })],
+    [
+      "answered",
+      "201",
+      ({ author, post, comment }) =>
+        site.attempt("POST", "/comments", author, { post_id: post, parent_id: comment, body: "Also" }),
+    ],
+    [
+      "voted on",
+      "202",
+      ({ author, comment }) =>
+        site.attempt("POST", "/vote", author, { item_id: comment, item_type: "comment", value: 0 }),
+    ],
+  ])("can be %s by its author at once", async ([, status, next]) => {
+    expect(await commentThen(next)).toBe(status);
+  });
+});
+
 describe("karma", () => {
   test("on the voter's own shard costs no call, and on a quiet one no second alarm", async () => {
     const { author, voter, post } = await scene();

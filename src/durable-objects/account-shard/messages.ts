@@ -135,7 +135,7 @@ export interface Viewer {
 }
 
 export interface ShardMethods {
-  getViewers(requests: ViewerRequest[]): (Viewer | Refused)[];
+  getViewers(requests: ViewerRequest[]): Promise<(Viewer | Refused)[]>;
   cast(requests: VoteRequest[]): Promise<(VoteResult | Refused)[]>;
   submit(submissions: Submission[]): Promise<(Submitted | Refused)[]>;
   /** Authenticates and limits a change that is made elsewhere, and lets its author skip the caches of `scopes`. */
@@ -158,7 +158,7 @@ export interface ShardMethods {
 
   me(token: string): (Profile & { subscriptions: Subscription[] }) | Refused;
   profile(id: number): Profile | null;
-  writings(id: number, kind: "post" | "comment", before: number, limit: number): Written[] | null;
+  writings(id: number, kind: "post" | "comment", before: number, limit: number): Promise<Written[] | null>;
   recentVotes(voters: [account: number, exceptPost: number][]): (string | null)[];
   subscribe(token: string, subreddit: string, joins: boolean): Promise<Refused | null>;
   joinFounder(id: number, subreddit: string): Promise<void>;

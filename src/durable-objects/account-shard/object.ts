@@ -40,7 +40,8 @@ export class AccountShard extends DurableObject<Env> implements Shard.ShardMetho
   readonly #handlers = shardHandlers(this.#store);
   readonly #commits = new GroupCommit(this.#store);
 
-  getViewers(requests: Shard.ViewerRequest[]): (Shard.Viewer | Refused)[] {
+  async getViewers(requests: Shard.ViewerRequest[]): Promise<(Shard.Viewer | Refused)[]> {
+    await this.#store.recentWrites.delivered(requests);
     const now = Date.now();
     return requests.map((request) => getViewer(this.#store, request, now));
   }
@@ -153,7 +154,8 @@ export class AccountShard extends DurableObject<Env> implements Shard.ShardMetho
     return account ? profileOf(account) : null;
   }
 
-  writings(id: number, kind: "post" | "comment", before: number, limit: number): Shard.Written[] | null {
+  async writings(id: number, kind: "post" | "comment", before: number, limit: number): Promise<Shard.Written[] | null> {
+    await this.#store.recentWrites.delivered([{ id }]);
     return this.#store.accounts.active(id) ? this.#store.writings.before(id, kind, before, limit) : null;
   }
 

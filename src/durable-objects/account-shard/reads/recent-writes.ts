@@ -1,4 +1,5 @@
 import { LRUCache } from "lru-cache";
+import { accountOfToken } from "../../../domain/ids.ts";
 import { EVERYTHING } from "../../../domain/scopes.ts";
 import { SECOND } from "../../../domain/time.ts";
 import { StoredValue } from "../../shared/stored-value.ts";
@@ -19,6 +20,8 @@ export class RecentWrites {
   readonly #mattersUntil: StoredValue<number>;
   readonly #forgottenUntil: number;
   readonly #writes = new LRUCache<number, Map<string, number>>({ max: 10_000 });
+  /** Deliveries of acknowledged writes that are under way, with their authors. */
+  readonly #deliveries = new Map<Promise<void>, number[]>();
   /** The oldest overdue write that was seen waiting since `from`, and in the period before that. */
   #overdue = { from: 0, since: Infinity, before: Infinity };
 
@@ -43,6 +46,19 @@ export class RecentWrites {
     for (const [scope, at] of writes) if (now - at > RECENT) writes.delete(scope);
     for (const scope of scopes) writes.set(scope, now);
     this.#writes.set(account, writes);
+  }
+
+  /** Holds these accounts' next calls until `delivery`, which never rejects, has ended. */
+  holdUntil(delivery: Promise<void>, accounts: number[]): void {
+    this.#deliveries.set(delivery, accounts);
+    void delivery.then(() => this.#deliveries.delete(delivery));
+  }
+
+  /** Waits until the posts have what these accounts wrote, which is nearly always so already. */
+  async delivered(accounts: ({ id: number } | { token: string })[]): Promise<void> {
+    for (const [delivery, authors] of this.#deliveries)
+      if (accounts.some((who) => authors.includes("id" in who ? who.id : (accountOfToken(who.token) ?? 0))))
+        await delivery;
   }
 
   of(account: number, now: number): string[] {

@@ -30,6 +30,7 @@ export async function participate<Request extends { token: string }, Reply>(
   steps: Steps<Request, Reply>,
   commit: <Result>(work: (events: ShardEvent[], now: number) => Result) => Result | Promise<Result>,
 ): Promise<(Reply | Refused)[]> {
+  await store.recentWrites.delivered(requests);
   const admittedAt = Date.now();
   const answers = requests.map((request) => {
     const account = store.accounts.authenticate(request.token);

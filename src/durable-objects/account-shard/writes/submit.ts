@@ -3,7 +3,7 @@ import { refuse, type Refused } from "../../../domain/errors.ts";
 import { type ItemRef, THE_POST, timeOf } from "../../../domain/ids.ts";
 import type { PostMessage } from "../../../domain/messages.ts";
 import { authorize } from "../../../domain/permissions.ts";
-import { feedScope, threadScope } from "../../../domain/scopes.ts";
+import { feedScope, LATE_WRITE, threadScope } from "../../../domain/scopes.ts";
 import type { Handlers } from "../../shared/dispatch.ts";
 import type { Account } from "../accounts/accounts.ts";
 import type { ShardEvent } from "../events.ts";
@@ -11,6 +11,9 @@ import type { Draft, Submission, Submitted } from "../messages.ts";
 import { type Participant, participate, type Steps } from "./participate.ts";
 import { takePart } from "./standing.ts";
 import type { ShardStore } from "../store.ts";
+
+/** In milliseconds. A lookup that takes longer has crossed the network. */
+const SLOW_LOOKUP = 50;
 
 /** What an earlier request with the same idempotency key created, or null if there was none. */
 function repeatOf(
@@ -90,23 +93,28 @@ const SUBMIT: Steps<Submission, Submitted> = {
 
 /**
  * Creates posts and comments. Each is durable once it is in the outbox, which delivers it whatever happens next. It is
- * also delivered here and now, so that its author can read it back.
+ * also delivered here and now, so that its author can read it back. A comment that has already waited for a distant
+ * post is acknowledged while that delivery is under way, and its author's next call waits instead.
  */
 export async function submit(
   store: ShardStore,
   handlers: Handlers<ShardEvent>,
   submissions: Submission[],
 ): Promise<(Submitted | Refused)[]> {
+  const startedAt = Date.now();
   let created: ShardEvent[] = [];
   const outcomes = await participate(store, submissions, SUBMIT, (work) =>
     store.write((events, now) => work((created = events), now)),
   );
   // A new post goes on to the feeds at once. A comment is read from its post, so the rest can follow by the alarm.
   const canWait = (next: ShardEvent): boolean => !("newItems" in next && next.newItems.includes(THE_POST));
-  await store.outbox.deliverEarly(
-    handlers,
-    created.filter((event) => "content" in event),
-    canWait,
-  );
+  const items = created.filter((event) => "content" in event);
+  const delivery = store.outbox.deliverEarly(handlers, items, canWait);
+  if (Date.now() - startedAt < SLOW_LOOKUP || items.some(({ kind }) => kind === "post")) await delivery;
+  else {
+    const authors = items.map(({ vote }) => vote.account);
+    store.write((_, now) => authors.forEach((author) => store.recentWrites.note(author, [LATE_WRITE], now)));
+    store.recentWrites.holdUntil(delivery, authors);
+  }
   return outcomes;
 }
