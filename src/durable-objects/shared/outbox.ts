@@ -8,6 +8,8 @@ import { DEFERRAL, type Failing, Relay, type RelayOptions } from "./relay.ts";
 import type { Sql } from "./sql.ts";
 
 const WATCH_INTERVAL = 30 * SECOND;
+/** New events wait until this long after the last alarm, so a viral post hears from a shard at most twice a second. */
+const REST = SECOND / 2;
 
 interface Options<Event> extends RelayOptions<Event> {
   /** How long the alarm waits, so that other events can share the first one's calls. */
@@ -31,6 +33,7 @@ export class Outbox<Event extends Typed> {
   readonly #added = new Set<string>();
   #relay: Relay<Event> | undefined;
   #alarmAt = Infinity;
+  #restsUntil = 0;
   #watchedAt = -Infinity;
 
   constructor(sql: Sql, storage: DurableObjectStorage, options: Options<Event>) {
@@ -76,7 +79,7 @@ export class Outbox<Event extends Typed> {
     if (events.length === 0) return;
     const now = Date.now();
     this.#rows.insert({ events, since: due ?? now }, due ?? now);
-    this.#wakeBy(due ?? now + this.#options.gatherMs);
+    this.#wakeBy(due ?? this.#afterGathering(now));
     if (due !== undefined) this.#watch();
   }
 
@@ -110,6 +113,7 @@ export class Outbox<Event extends Typed> {
       notBefore = Date.now() + retryDelay(Infinity);
     });
     this.#relay = undefined;
+    this.#restsUntil = Date.now() + REST;
     this.#rows.rewind();
     if (this.#failing.size > 0) this.#watch();
     const next = this.#rows.nextDue + (this.#failing.size > 0 ? 0 : this.#options.gatherMs);
@@ -117,11 +121,15 @@ export class Outbox<Event extends Typed> {
     if (next < Infinity) this.#setAlarm(Math.max(next, notBefore));
   }
 
+  #afterGathering(time: number): number {
+    return Math.max(time + this.#options.gatherMs, this.#restsUntil);
+  }
+
   /** Each `setAlarm` is billed as a row, so it is called only to bring the alarm forward. */
   #wakeBy(time: number): void {
     if (this.#relay) this.#relay.notify();
     // After a restart, the alarm that this replaces may have been for older rows.
-    else if (time < this.#alarmAt) this.#setAlarm(Math.min(time, this.#rows.nextDue + this.#options.gatherMs));
+    else if (time < this.#alarmAt) this.#setAlarm(Math.min(time, this.#afterGathering(this.#rows.nextDue)));
   }
 
   #setAlarm(time: number): void {
