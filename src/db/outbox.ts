@@ -78,6 +78,9 @@ async function backlogOf(match: SQL | undefined): Promise<Backlog> {
   return { pending: row?.pending ?? 0, lagMs: Math.max(0, Date.now() - (row?.dueAt ?? Infinity)), failing: [] };
 }
 
-export const jobBacklog = (): Promise<Backlog> => backlogOf(sql`${KIND} <> 'checks'`);
-export const checkBacklog = (): Promise<Backlog> => backlogOf(and(sql`${KIND} = 'checks'`, isNull(outbox.diedAt)));
+/** Jobs that objects ask for. They always go by the queue, so their age shows its health. */
+const QUEUED = sql`${KIND} IN ('checks', 'karma')`;
+
+export const jobBacklog = (): Promise<Backlog> => backlogOf(sql`NOT (${QUEUED})`);
+export const queueBacklog = (): Promise<Backlog> => backlogOf(and(QUEUED, isNull(outbox.diedAt)));
 export const deadLetterBacklog = (): Promise<Backlog> => backlogOf(isNotNull(outbox.diedAt));

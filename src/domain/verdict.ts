@@ -45,7 +45,8 @@ const RULES = {
   queue: {
     behind: {
       afterMs: 30 * SECOND,
-      effect: "Checks for vote manipulation are late, so cases are slow to open. The caps on votes still hold.",
+      effect:
+        "Checks for vote manipulation are late, so cases are slow to open, and karma may lag. The caps on votes still hold.",
       action: `Late checks are sent again every few minutes. If they stay late, ${READ_LOG}`,
     },
   },

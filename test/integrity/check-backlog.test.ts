@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { checkBacklog, enqueueJobs, outboxRow } from "../../src/db/outbox.ts";
+import { queueBacklog, enqueueJobs, outboxRow } from "../../src/db/outbox.ts";
 import { holdQueue } from "./queue.ts";
 
 holdQueue();
@@ -8,5 +8,5 @@ test("a backlog of checks larger than D1's longest parameter is recorded whole",
   const check = { kind: "packs" as const, post: 2 ** 52, item: 2 ** 52, since: Date.now() };
   const checks = Array.from({ length: 100 }, () => check);
   await enqueueJobs(Array.from({ length: 600 }, () => outboxRow({ kind: "checks", checks })));
-  expect(await checkBacklog()).toMatchObject({ pending: 600 });
+  expect(await queueBacklog()).toMatchObject({ pending: 600 });
 });

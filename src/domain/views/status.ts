@@ -31,7 +31,10 @@ export const SiteStatus = z
     outbox_depth: z.int().nullable().describe("The sum over the shards that answered. Never 0 unless all did"),
     flush_lag_ms: z.int().nullable().describe("The longest among the shards that answered. Never 0 unless all did"),
     copies_due: z.int().nullable().describe("Changes to subreddits and bans that have yet to reach their objects"),
-    checks_due: z.int().nullable().describe("Batches of abuse checks that have yet to run"),
+    checks_due: z
+      .int()
+      .nullable()
+      .describe("Batches of abuse checks, and of karma between shards, that have yet to run"),
     dead_letters: z.int().nullable().describe("Batches that failed every retry. /admin/dead-letters lists them."),
     database_reachable: z.boolean(),
     shards: z.array(ShardStatus),

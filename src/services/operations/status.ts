@@ -1,6 +1,6 @@
 import { listShards } from "../../db/accounts.ts";
 import { databaseCount } from "../../db/connect.ts";
-import { checkBacklog, deadLetterBacklog, jobBacklog } from "../../db/outbox.ts";
+import { queueBacklog, deadLetterBacklog, jobBacklog } from "../../db/outbox.ts";
 import { databaseRows } from "../../db/rows.ts";
 import { subredditsBySize } from "../../db/subreddits.ts";
 import { listWatched, type WatchedObject } from "../../db/watched.ts";
@@ -105,7 +105,7 @@ export async function readStatus(): Promise<SiteStatus> {
     attempt(() => listWatched(WATCHED)),
     attempt(() => [checkSettings()]),
     attempt(jobBacklog),
-    attempt(checkBacklog),
+    attempt(queueBacklog),
     attempt(deadLetterBacklog),
   ]);
   const objects = new Map(
