@@ -13,7 +13,7 @@ import { accounts, listsOfWrongThings, moderating, writingAndVoting } from "./wr
 // Every route, with the worst legal input, on a site full of the worst legal content. Nothing is timed.
 
 // The routes are imported only to be listed.
-vi.mock("cloudflare:workers", () => ({ env: {}, DurableObject: Object, waitUntil() {} }));
+vi.mock("cloudflare:workers", () => ({ RpcTarget: Object, env: {}, DurableObject: Object, waitUntil() {} }));
 vi.setConfig({ testTimeout: 900_000, hookTimeout: 900_000 });
 
 let server, world, meter;

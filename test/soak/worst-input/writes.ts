@@ -1,7 +1,7 @@
 import { MAX_SUBSCRIPTIONS } from "../../../src/domain/community.ts";
 import { unique } from "../../support/api.ts";
 import { LONGEST_COMMENT, LONGEST_POST, LONGEST_SETTINGS, TEXTS, times } from "./content.ts";
-import { form, WHOLE_LOG } from "./meter.ts";
+import { EVERY_SUBSCRIPTION, form, WHOLE_LOG } from "./meter.ts";
 
 export async function writingAndVoting({ world, visit, api, drained }) {
   const { author, written: sr, posts, threads } = world;
@@ -138,7 +138,7 @@ export async function accounts({ site, world, visit, api, operate, drained }) {
   await drained();
   await visit("POST", "/app/settings/delete", author, form({ username: author.username }), { calls: 320 });
   await drained();
-  await api("DELETE", "/me", founder, undefined, { calls: 2 * MAX_SUBSCRIPTIONS + 120 });
+  await api("DELETE", "/me", founder, undefined, { ...EVERY_SUBSCRIPTION, calls: 2 * MAX_SUBSCRIPTIONS + 120 });
   await drained();
 }
 
