@@ -31,18 +31,22 @@ function open(scope: string, cursor: string): Buffer {
   }
 }
 
+/** Named numbers, and then a `list` of any length. */
 export interface CursorFormat<Field extends string> {
-  seal(scope: string, values: Record<Field, number>): string;
-  open(scope: string, cursor: string): Record<Field, number>;
+  seal(scope: string, values: Record<Field, number>, list?: number[]): string;
+  open(scope: string, cursor: string): Record<Field, number> & { list: number[] };
 }
 
 export function cursorFormat<Field extends string>(...fields: Field[]): CursorFormat<Field> {
   return {
-    seal: (scope, values) => seal(scope, new Uint8Array(Float64Array.from(fields, (field) => values[field]).buffer)),
+    seal: (scope, values, list = []) =>
+      seal(scope, new Uint8Array(Float64Array.of(...fields.map((field) => values[field]), ...list).buffer)),
     open(scope, cursor) {
       const plain = open(scope, cursor);
       if (plain.length < 8 * fields.length) throw badCursor();
-      return Object.fromEntries(fields.map((field, i) => [field, plain.readDoubleLE(8 * i)])) as Record<Field, number>;
+      const numbers = Array.from({ length: plain.length >> 3 }, (_, i) => plain.readDoubleLE(8 * i));
+      const named = Object.fromEntries(fields.map((field, i) => [field, numbers[i]])) as Record<Field, number>;
+      return { ...named, list: numbers.slice(fields.length) };
     },
   };
 }

@@ -56,7 +56,7 @@ export const Id = z.string().max(64);
 /** An empty cursor is no cursor. */
 export const Cursor = z
   .string()
-  .max(300)
+  .max(1200)
   .optional()
   .transform((cursor) => cursor || undefined);
 

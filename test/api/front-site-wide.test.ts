@@ -94,7 +94,7 @@ test.each([
   const [seen, everGone] = [[], new Set()];
   for (let cursor = "", pages = 0; cursor !== null && pages < 5; pages++) {
     const page = await measure(`sort=${sort}&t=all&limit=${names.length * 3}&cursor=${cursor}`, reader);
-    expect(page.calls).toBe(2);
+    expect(page.calls === 2, "from r/all").toBe(seen.length + names.length * 3 <= 100);
     seen.push(...page.ids);
     cursor = page.next_cursor;
     const late = another(names[0]);
@@ -123,6 +123,39 @@ test("a cursor goes on when r/all goes down, which is then left alone, and keeps
   expect([...first.ids, ...second.ids, ...third.ids]).toEqual(naiveFeed(postsIn(few), "hot").slice(0, 30));
 });
 
+test.each(["top", "hot", "balanced"])(
+  "paging by %s drops and repeats no post whose vote r/all had yet to hear of",
+  async (sort) => {
+    const reader = await readerOf(few);
+    const everything = naiveFeed(postsIn(few), sort);
+    const own = (ids) => posts.filter(({ id, isPlanted }) => !isPlanted && ids.includes(id));
+    const [risers, fallers] = [own(everything.slice(10, 14)), own(everything.slice(0, 4))];
+    await send(risers, () => ({ ups: 9e9 }));
+    await send(fallers, () => ({ ups: 0, downs: 9e9 }));
+    await pass(SECOND);
+    let page = await measure(`sort=${sort}&t=all&limit=7`, reader);
+    expect(page.ids).toEqual(everything.slice(0, 7));
+    const seen = page.ids;
+    await whileDown(async () => {
+      while (page.next_cursor) seen.push(...(page = await measure(`limit=7&cursor=${page.next_cursor}`, reader)).ids);
+    });
+    expect(seen.toSorted()).toEqual(everything.toSorted());
+    await send([...risers, ...fallers], () => ({ ups: random(30), downs: 0 }), siteWide);
+  },
+);
+
+test("a post that enters above a page from r/all is not on the next", async () => {
+  const reader = await readerOf(few);
+  const pinned = naiveFeed(postsIn(few), "top");
+  const first = await measure("sort=top&t=all&limit=10", reader);
+  posts.push(cardPost(few[0], 0, 500));
+  await send(posts.slice(-1), undefined, siteWide);
+  const next = () => measure(`limit=10&cursor=${first.next_cursor}`, reader);
+  expect((await next()).ids).toEqual(pinned.slice(10, 20));
+  await pass(SECOND);
+  expect((await whileDown(next)).ids).toEqual(pinned.slice(10, 20));
+});
+
 test("an author sees their post at once, though r/all has missed it", async () => {
   const author = await readerOf(many);
   const { post_id } = await whileDown(() => site.post(author, many[0]));
@@ -143,7 +176,7 @@ test("a page that would cost too much is refused, and not asked for again", asyn
   expect(first.rows).toBeLessThan(13_000);
 });
 
-test("a busy isolate shares the subreddits' slices, and a busy r/all turns first pages away", async () => {
+test("a busy isolate shares the subreddits' slices, and a busy r/all turns pages away", async () => {
   const reader = await readerOf(many);
   for (let limit = 1; limit <= 6; limit++) await measure(`limit=${limit}`, reader);
   await pass(SECOND);
@@ -155,5 +188,4 @@ test("a busy isolate shares the subreddits' slices, and a busy r/all turns first
   const query = { subreddits: few, sort: "new", window: "all", tick: tickOf(Date.now()), after: null, count: 1 };
   const replies = await Promise.all(Array.from({ length: 60 }, () => rankingObject("all").front(query)));
   expect(replies.filter((reply) => reply === "busy")).toHaveLength(10);
-  expect(await rankingObject("all").front({ ...query, after: { key: 9e15, id: 9e15 } })).toHaveLength(1);
 });

@@ -17,10 +17,12 @@ export interface SliceQuery {
   /** The order is the one at the start of this second. */
   tick: number;
   after: Position | null;
+  /** Posts that have entered the order since its tick are left out up to here. */
+  edge?: FeedPosition | undefined;
   count: number;
 }
 
-export interface FrontQuery extends Pick<SliceQuery, "window" | "tick" | "count"> {
+export interface FrontQuery extends Pick<SliceQuery, "window" | "tick" | "edge" | "count"> {
   /** Name keys. */
   subreddits: string[];
   sort: FeedSort | "balanced";

@@ -17,7 +17,6 @@ import { readSlice } from "./slices.ts";
 import { RankingStore } from "./store.ts";
 import { offerPosts, trimSite } from "./trim.ts";
 
-/** How many front pages `all` starts in a second. It serves as many more to those who are paging. */
 const FRONT_PAGES_PER_SECOND = 50;
 
 /**
@@ -48,8 +47,7 @@ export class Ranking extends DurableObject<Env> implements RankingMethods {
 
   /** For the site-wide ranking. Null if it cannot give this page exactly, at a bounded cost. */
   front(query: FrontQuery): SliceEntry[] | "busy" | null {
-    if (this.#frontPages.add(Date.now()) > FRONT_PAGES_PER_SECOND * (query.after ? 2 : 1) || !this.#store.isWhole)
-      return "busy";
+    if (this.#frontPages.add(Date.now()) > FRONT_PAGES_PER_SECOND || !this.#store.isWhole) return "busy";
     return readFront(this.#store, query, Date.now());
   }
 

@@ -2,6 +2,7 @@ import { finishCard } from "../../domain/content.ts";
 import { firstIdAt } from "../../domain/ids.ts";
 import { mergeSorted } from "../../domain/merge.ts";
 import {
+  byRound,
   type FeedPosition,
   inOrder,
   isAfter,
@@ -78,7 +79,7 @@ function* rounds(store: RankingStore, query: SliceQuery): Generator<Ranked & { r
   }
 }
 
-function orderOf(store: RankingStore, query: SliceQuery, now: number): Iterator<Ranked, void> {
+function orderOf(store: RankingStore, query: SliceQuery, now: number): IteratorObject<Ranked, unknown> {
   const { part, after } = query;
   if (typeof part === "number")
     return rounds(store, query).filter((post) => post.round > part || (post.round === part && isAfter(after, post)));
@@ -94,13 +95,14 @@ function orderOf(store: RankingStore, query: SliceQuery, now: number): Iterator<
 /** The first posts of an order with their cards, without those that have since gone. */
 export function entriesOf(
   { cards }: RankingStore,
-  order: Iterator<Ranked, unknown>,
-  { tick, count }: Pick<SliceQuery, "tick" | "count">,
+  posts: IteratorObject<Ranked, unknown>,
+  { tick, edge, count }: Pick<SliceQuery, "tick" | "edge" | "count">,
   now: number,
   room = Infinity,
 ): SliceEntry[] {
   // A first page shows the scores that its order came from. Later pages are read later, and show today's.
   const isFirstPage = tickOf(now) - tick <= 1;
+  const order = edge ? posts.filter((post) => !post.stood?.isNew || byRound(edge, post) < 0) : posts;
   const entries: SliceEntry[] = [];
   for (let wanted = take(order, count); wanted.length > 0; wanted = take(order, count - entries.length)) {
     const rows = cards.find(wanted.map(({ id }) => id));

@@ -18,7 +18,6 @@ const EVERY_PAGE = "unmerged";
 const pages = new PerTick();
 const keyOf = (source: string, { sort, window }: FrontQuery): string => `unmerged ${source} ${sort} ${window}`;
 
-/** Whether to start paging through `all`. */
 export function suitsSiteWide(source: string, query: FrontQuery): boolean {
   if (query.subreddits.length <= FEW_SUBREDDITS || Math.max(pages.add(Date.now()), pages.previous) > PAGES_PER_SECOND)
     return false;
@@ -31,6 +30,6 @@ export async function readSiteWide(source: string, query: FrontQuery): Promise<S
   const reply = await withTimeout(rankingObject(ALL).front(query), ALL, SHORT_TIMEOUT_MS).catch(() => "busy" as const);
   if (Array.isArray(reply)) return reply;
   if (reply === "busy") putCached(EVERY_PAGE, true);
-  else if (!query.after) putCached(keyOf(source, query), true);
+  else if (!query.after && !query.edge) putCached(keyOf(source, query), true);
   return null;
 }

@@ -33,8 +33,8 @@ async function readRun(
   further: number,
   isFresh: boolean,
 ): Promise<Run<SliceEntry>> {
-  const { sort, window, part, tick, after, count } = query;
-  const key = `slice ${subreddit} ${sort} ${window} ${part} ${tick} ${after?.key} ${after?.id} ${count}`;
+  const { sort, window, part, tick, after, edge, count } = query;
+  const key = `slice ${subreddit} ${sort} ${window} ${part} ${tick} ${after?.key} ${after?.id} ${edge?.id} ${count}`;
   const entries = await readCached({ key, scope: ANY_FEED, load: () => loadSlice(subreddit, query) }, () => isFresh);
   const last = entries.at(-1);
   if (!last || (entries.length < count && !last.isCut)) return { entries, next: null };
@@ -43,13 +43,13 @@ async function readRun(
 }
 
 function readRuns(
-  { subreddits, window, tick, isFresh }: Ordering,
+  { subreddits, window, tick, edge, isFresh }: Ordering,
   start: Start,
   count: number,
 ): Promise<Run<SliceEntry>[]> {
   // Pages of different sizes share the usual slice.
-  const further = Math.max(count, LIST_SIZES.usual + 1);
-  const query = { ...start, window, tick, count: subreddits.length > MANY ? 4 : further };
+  const further = Math.min(Math.max(count, LIST_SIZES.usual + 1), LIST_SIZES.most + 1);
+  const query = { ...start, window, tick, edge, count: subreddits.length > MANY ? 4 : further };
   const width = Math.min(subreddits.length, RANKINGS_AT_ONCE);
   return mapBounded(subreddits, width, (subreddit) => readRun(subreddit, query, further, isFresh(subreddit)));
 }

@@ -14,6 +14,8 @@ import { type Ordering, readOrder } from "./order.ts";
 export const FRONT_SORTS = [...FEED_SORTS, "balanced"] as const;
 
 const ALL_DEPTH = 1000;
+/** How many posts of a front page `all` may serve. The cursor lists them. */
+const MOST_LISTED = 100;
 /** HTML can take five times the bytes of the same cards as JSON. Only very long links and titles come near this. */
 const MAX_PAGE_BYTES = MAX_REPLY_BYTES / 6;
 
@@ -35,15 +37,18 @@ export interface Source {
   areSubscribed?: true;
 }
 
-interface Start extends Pick<Ordering, "sort" | "window" | "tick"> {
+/**
+ * `all` hears of a vote a moment later than its subreddit does, so a position in its order is no place to go on from in
+ * theirs. After a page from `all`, the next is read from the top, without the posts that were `seen`.
+ */
+interface Start extends Pick<Ordering, "sort" | "window" | "tick" | "edge"> {
   after: FeedPosition | null;
   served: number;
-  /** Whether the page before came from `all`, which hears of a vote a moment later than its subreddit does. */
-  viaSiteWide?: boolean;
+  seen: number[];
 }
 
 // Clients hold cursors, so each field keeps its place.
-const format = cursorFormat("sort", "window", "tick", "path", "round", "key", "id", "served");
+const format = cursorFormat("sort", "window", "tick", "rewinds", "round", "key", "id", "served");
 
 export const hasWindows = (sort: Ordering["sort"]): boolean => sort === "top" || sort === "controversial";
 
@@ -51,12 +56,20 @@ export const hasWindows = (sort: Ordering["sort"]): boolean => sort === "top" ||
 function startOf(scope: string, { sort, t, cursor, from }: FeedRequest): Start {
   if (cursor === undefined) {
     const window = sort && hasWindows(sort) ? (t ?? "day") : "all";
-    return { sort: sort ?? "hot", window, tick: tickOf(Date.now()), after: from ?? null, served: 0 };
+    return { sort: sort ?? "hot", window, tick: tickOf(Date.now()), after: from ?? null, served: 0, seen: [] };
   }
-  const { tick, served, round, key, id, ...made } = format.open(scope, cursor);
+  const { tick, served, round, key, id, list: seen, ...made } = format.open(scope, cursor);
   const [madeSort = "hot", window = "all"] = [FRONT_SORTS[made.sort], WINDOWS[made.window]];
   if (madeSort !== (sort ?? madeSort) || (hasWindows(madeSort) && window !== (t ?? window))) throw badCursor();
-  return { sort: madeSort, window, tick, after: { round, key, id }, served, viaSiteWide: made.path === 1 };
+  const last = { round, key, id };
+  return {
+    sort: madeSort,
+    window,
+    tick,
+    served,
+    seen,
+    ...(made.rewinds === 1 ? { after: null, edge: last } : { after: last }),
+  };
 }
 
 async function buildPage(
@@ -64,30 +77,29 @@ async function buildPage(
   request: FeedRequest,
   wrote: Wrote,
 ): Promise<SharedPage<Listing>> {
-  const { after, served, viaSiteWide, ...order } = startOf(scope, request);
+  const { after, served, seen, ...order } = startOf(scope, request);
   const left = subreddits[0] === ALL ? ALL_DEPTH - served : Infinity;
   const isFresh = (subreddit: string): boolean => wrote(subreddit === ALL ? ANY_FEED : feedScope(subreddit));
-  const count = Math.min(request.limit + 1, left);
+  const count = Math.min(request.limit + 1 + seen.length, left);
   const query = { ...order, subreddits, after, count };
   // An author's own post is sure to be in its subreddit's ranking, but may still be on its way to `all`.
-  const asksSiteWide = areSubscribed && (viaSiteWide ?? (suitsSiteWide(key, query) && !wrote(ANY_FEED)));
+  const mayAsk = areSubscribed && (order.sort === "new" || (!after && seen.length + request.limit <= MOST_LISTED));
+  const asksSiteWide = mayAsk && suitsSiteWide(key, query) && !wrote(ANY_FEED);
   const merged = asksSiteWide ? await readSiteWide(key, query) : null;
-  const entries = merged ?? (count > 0 ? await readOrder({ ...query, isFresh }, after, count) : []);
+  const read = merged ?? (count > 0 ? await readOrder({ ...query, isFresh }, after, count) : []);
+  const entries = read.filter(({ id }) => !seen.includes(id));
   let bytes = 0;
   const fitting = entries.filter(({ json }) => (bytes += Buffer.byteLength(json)) <= MAX_PAGE_BYTES).length;
   const limit = Math.min(request.limit, fitting);
-  const [page, next] = pageOf(entries, limit, (last) =>
-    format.seal(scope, {
-      sort: FRONT_SORTS.indexOf(order.sort),
-      window: WINDOWS.indexOf(order.window),
-      tick: order.tick,
-      path: Number(merged !== null),
-      round: last.round ?? NO_ROUND,
-      key: last.key,
-      id: last.id,
-      served: served + limit,
-    }),
-  );
+  // No vote moves a post in the order by time.
+  const rewinds = merged !== null && order.sort !== "new";
+  const [page, next] = pageOf(entries, limit, (last) => {
+    const passed = read.slice(0, read.indexOf(last) + 1).map(({ id }) => id);
+    const place = { tick: order.tick, round: last.round ?? NO_ROUND, key: last.key, id: last.id };
+    const [sort, window] = [FRONT_SORTS.indexOf(order.sort), WINDOWS.indexOf(order.window)];
+    const listed = rewinds ? [...new Set([...seen, ...passed])] : seen.filter((id) => !passed.includes(id));
+    return format.seal(scope, { ...place, sort, window, rewinds: Number(rewinds), served: served + limit }, listed);
+  });
   const json = `{"posts":[${page.map((entry) => entry.json).join()}],"next_cursor":${JSON.stringify(next)}}`;
   return new SharedPage(
     json,
