@@ -23,7 +23,8 @@ export class Arrivals {
 
   /** Ignores repeats. Call inside a transaction. */
   note(refs: ItemRef[], now: number): void {
-    for (const ref of refs) {
+    // The rings would overwrite any earlier ones at once.
+    for (const ref of [...Map.groupBy(refs, kindOf).values()].flatMap((ofKind) => ofKind.slice(-STREAM_LENGTH))) {
       const { entries, at } = this.#ring(kindOf(ref));
       if (!entries.has(formatRef(ref))) this.#append(ref, Math.max(now * 1000, at + 1));
     }

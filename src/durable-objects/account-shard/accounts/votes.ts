@@ -4,6 +4,7 @@ import type { VoteMessage } from "../../../domain/messages.ts";
 import type { Vote, VoteValue } from "../../../domain/vote.ts";
 import type { Sql } from "../../shared/sql.ts";
 import type { Account } from "./accounts.ts";
+import { VotedThreads } from "./voted-threads.ts";
 import type { FoundVote } from "../messages.ts";
 
 interface StoredVote extends ItemRef, Pick<Vote, "value" | "seq" | "at" | "voter"> {
@@ -26,11 +27,13 @@ export function messageOf({ id, voided }: Account, stored: StoredVote): VoteMess
 /** Each account's current vote on each item. The post has the history. */
 export class Votes {
   readonly #sql: Sql;
+  readonly #threads: VotedThreads;
   /** What each recently changed vote was before, oldest first. */
   readonly #replaced = new LRUCache<string, Pick<Vote, "value" | "at">[]>({ max: 5000 });
 
   constructor(sql: Sql) {
     this.#sql = sql;
+    this.#threads = new VotedThreads(sql);
   }
 
   find(account: number, { post, item }: ItemRef): StoredVote | undefined {
@@ -56,6 +59,7 @@ export class Votes {
   put(account: number, { post, item, value, seq, at, subreddit, voter }: Row): void {
     const statement = "INSERT OR REPLACE INTO votes VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
     this.#sql.run(statement, account, post, item, value, seq, at, subreddit, voter);
+    this.#threads.note(account, post);
   }
 
   after(account: number, { post, item }: ItemRef, limit: number): StoredVote[] {
@@ -78,9 +82,11 @@ export class Votes {
 
   /** Votes on these posts, or with `thread`, on these items of it. */
   onPage(account: number, ids: number[], thread?: number): FoundVote[] {
+    const threads = ids.length === 0 ? [] : this.#threads.among(account, thread === undefined ? ids : [thread]);
+    if (threads.length === 0) return [];
     const match = thread === undefined ? "post = wanted.value AND item = ?" : "post = ? AND item = wanted.value";
     const query = `SELECT wanted.value AS id, ${FOUND} FROM json_each(?) AS wanted CROSS JOIN votes ON account = ? AND ${match}`;
-    return ids.length === 0 ? [] : this.#sql.all(query, JSON.stringify(ids), account, thread ?? THE_POST);
+    return this.#sql.all(query, JSON.stringify(thread === undefined ? threads : ids), account, thread ?? THE_POST);
   }
 
   /** A post and a comment can have the same number, so each vote's `id` is its index in `refs`. */
