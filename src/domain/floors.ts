@@ -1,4 +1,4 @@
-import { FEED_SORTS, type FeedSort, inOrder, type KeyedPost, type Keys, type Position } from "./ranking.ts";
+import { inOrder, KEY_NAMES, type KeyedPost, type Keys, type Position } from "./ranking.ts";
 
 // A large site's `all` drops the posts that rank too low to be read, and floors say which those are. Each is set where
 // enough newer posts rank above it. Those stay in every window longer, so ageing never brings a dropped post back into
@@ -14,24 +14,28 @@ interface Floor extends Position {
   before: number;
 }
 
-/** Each sort's floors, newest and lowest first. */
-export type Floors = Record<FeedSort, Floor[]>;
+/** Each has floors of its own, so posts that rank high only at home crowd none out of the site-wide orderings. */
+const ORDERINGS = ["new", ...KEY_NAMES] as const;
+type Ordering = (typeof ORDERINGS)[number];
 
-const positionIn = (sort: FeedSort, id: number, keys: Keys): Position => ({
+/** Each ordering's floors, newest and lowest first. */
+export type Floors = Record<Ordering, Floor[]>;
+
+const positionIn = (ordering: Ordering, id: number, keys: Keys): Position => ({
   id,
-  key: sort === "new" ? id : keys[sort],
+  key: ordering === "new" ? id : keys[ordering],
 });
 const reaches = (post: Position, floor: Position | undefined): boolean => !floor || inOrder(post, floor) <= 0;
 
 /** The floor that applies to a post. No newer post has a higher one. */
-export const floorAt = (floors: Floors | null, sort: FeedSort, id: number): Position | undefined =>
-  floors?.[sort].findLast(({ before }) => id < before);
+export const floorAt = (floors: Floors | null, ordering: Ordering, id: number): Position | undefined =>
+  floors?.[ordering].findLast(({ before }) => id < before);
 
 export const reachesFloor = (floors: Floors | null, id: number, keys: Keys): boolean =>
-  FEED_SORTS.some((sort) => reaches(positionIn(sort, id, keys), floorAt(floors, sort, id)));
+  ORDERINGS.some((ordering) => reaches(positionIn(ordering, id, keys), floorAt(floors, ordering, id)));
 
 /** Keeps the old floors that still hold, and adds one wherever twice as many posts as needed are above the last. */
-function reviseSort(newestFirst: KeyedPost[], sort: FeedSort, old: Floor[]): { floors: Floor[]; eroded: boolean } {
+function revise(newestFirst: KeyedPost[], ordering: Ordering, old: Floor[]): { floors: Floor[]; eroded: boolean } {
   const [floors, waiting] = [[] as Floor[], [...old]];
   let above: Position[] = [];
   let eroded = false;
@@ -48,7 +52,7 @@ function reviseSort(newestFirst: KeyedPost[], sort: FeedSort, old: Floor[]): { f
       }
     }
   };
-  for (const post of newestFirst.map((keyed) => positionIn(sort, keyed.id, keyed))) {
+  for (const post of newestFirst.map((keyed) => positionIn(ordering, keyed.id, keyed))) {
     keepOldFloors(post.id);
     if (!reaches(post, floors.at(-1)) || above.push(post) < 2 * KEPT_PER_ORDERING) continue;
     above = above.sort(inOrder).slice(0, KEPT_PER_ORDERING);
@@ -60,7 +64,7 @@ function reviseSort(newestFirst: KeyedPost[], sort: FeedSort, old: Floor[]): { f
 
 /** Floors only rise, unless one has eroded. */
 export function reviseFloors(newestFirst: KeyedPost[], old: Floors | null): { floors: Floors; eroded: boolean } {
-  const revised = FEED_SORTS.map((sort) => ({ sort, ...reviseSort(newestFirst, sort, old?.[sort] ?? []) }));
-  const floors = Object.fromEntries(revised.map((one) => [one.sort, one.floors])) as Floors;
+  const revised = ORDERINGS.map((ordering) => ({ ordering, ...revise(newestFirst, ordering, old?.[ordering] ?? []) }));
+  const floors = Object.fromEntries(revised.map((one) => [one.ordering, one.floors])) as Floors;
   return { floors, eroded: revised.some(({ eroded }) => eroded) };
 }

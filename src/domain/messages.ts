@@ -32,6 +32,8 @@ export interface PostSnapshot {
   /** Null when the post is deleted or removed. */
   card: string | null;
   ups: number;
+  /** The part of `ups` that ranks site-wide. */
+  siteUps: number;
   downs: number;
   shown: number;
   numComments: number;

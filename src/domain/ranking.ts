@@ -79,10 +79,25 @@ export function controversy(ups: number, downs: number): number {
   return ups > 0 && downs > 0 ? (ups + downs) ** (Math.min(ups, downs) / Math.max(ups, downs)) : 0;
 }
 
-/** A post's key in each ordering that votes can change. */
-export type Keys = Record<Exclude<FeedSort, "new">, number>;
+/** The sorts that votes can change. Each has two orderings: by the score at home, and by the site-wide score. */
+export const SCORED_SORTS = ["hot", "top", "controversial"] as const;
+export type ScoredSort = (typeof SCORED_SORTS)[number];
+
+/** A post's key in each of those orderings. These also name a ranking's columns. */
+export const KEY_NAMES = [...SCORED_SORTS, "site_hot", "site_top", "site_controversial"] as const;
+export type KeyName = (typeof KEY_NAMES)[number];
+export type Keys = Record<KeyName, number>;
 export type KeyedPost = Keys & { id: number };
 
-export function keysOf({ id, ups, downs }: { id: number; ups: number; downs: number }): Keys {
-  return { hot: hot(ups - downs, timeOf(id)), top: ups - downs, controversial: controversy(ups, downs) };
+export const keyName = (sort: ScoredSort, isSiteWide: boolean): KeyName => (isSiteWide ? `site_${sort}` : sort);
+
+export function keysOf({ id, ups, siteUps, downs }: Record<"id" | "ups" | "siteUps" | "downs", number>): Keys {
+  return {
+    hot: hot(ups - downs, timeOf(id)),
+    top: ups - downs,
+    controversial: controversy(ups, downs),
+    site_hot: hot(siteUps - downs, timeOf(id)),
+    site_top: siteUps - downs,
+    site_controversial: controversy(siteUps, downs),
+  };
 }

@@ -6,6 +6,9 @@ import { chunks } from "../../src/platform/concurrency.ts";
 
 let slot = 0;
 
+/** How much of a post's ups counts site-wide. Most posts' two scores differ. */
+const SITE_SHARES = [1, 0.5, 0, 0.25, 0.75];
+
 export function cardPost(name, age, ups, downs = 0) {
   const at = Date.now() - age;
   return {
@@ -13,6 +16,7 @@ export function cardPost(name, age, ups, downs = 0) {
     id: `${firstImportId(at) + (slot++ % 1000)}`,
     at,
     ups,
+    siteShare: SITE_SHARES[slot % SITE_SHARES.length],
     downs,
     version: 0,
     moderationVersion: 0,
@@ -20,13 +24,14 @@ export function cardPost(name, age, ups, downs = 0) {
   };
 }
 
-export const snapshotOf = ({ name, id, ups, downs, version, moderationVersion, live }) => ({
+export const snapshotOf = ({ name, id, ups, siteShare, downs, version, moderationVersion, live }) => ({
   id: Number(id),
   subreddit: name,
   version,
   moderationVersion,
   card: live ? `{"post_id":"${id}"}` : null,
   ups,
+  siteUps: ups * siteShare,
   downs,
   shown: ups - downs,
   numComments: 0,

@@ -9,7 +9,10 @@ const SPANS = { hour: HOUR, day: DAY, week: 7 * DAY, month: 30 * DAY, year: 365 
 const KEYS = {
   hot: ({ ups, downs, at }) =>
     Number(
-      (Math.sign(ups - downs) * Math.log10(Math.abs(ups - downs) || 1) + (at / 1000 - 1134028003) / 45000).toFixed(7),
+      (
+        Math.sign(ups - downs) * Math.log10(Math.max(Math.abs(ups - downs), 1)) +
+        (at / 1000 - 1134028003) / 45000
+      ).toFixed(7),
     ),
   new: ({ at }) => at,
   top: ({ ups, downs }) => ups - downs,
@@ -41,6 +44,12 @@ function balanced(posts) {
 export function naiveFeed(posts, sort, window = "all") {
   const inWindow = posts.filter(({ at }) => Date.now() - at < SPANS[window]);
   return (sort === "balanced" ? balanced(posts) : sorted(inWindow, sort)).map(({ id }) => id);
+}
+
+/** The same by the site-wide score, as deep as r/all is read. */
+export function naiveSiteFeed(posts, sort, window = "all") {
+  const outside = posts.map((post) => ({ ...post, ups: post.ups * (post.siteShare ?? 1) }));
+  return naiveFeed(outside, sort, window).slice(0, 1000);
 }
 
 /** A post of any age, with few enough scores and times that there are ties. */

@@ -5,7 +5,7 @@ import { rankingObject } from "../../src/durable-objects/ranking/client.ts";
 import { postIds, seeded } from "../support/api.ts";
 import { env } from "../support/runtime.ts";
 import { pass, rowsIn, runCron, settle, site, stopClock } from "../support/site.ts";
-import { naiveFeed, ORDERINGS, plant } from "./naive-feed.ts";
+import { naiveSiteFeed, ORDERINGS, plant } from "./naive-feed.ts";
 
 // r/all past its capacity. Most posts exist only as cards there, since 31,000 objects would take minutes to make.
 
@@ -23,13 +23,20 @@ beforeAll(async () => {
   const random = seeded(9);
   const crowd = Array.from({ length: CROWD }, (_, i) => {
     const at = Date.now() - MINUTE - i - [0, 2 * HOUR, 2 * DAY, 500 * DAY][i % 4];
-    return { id: `${firstImportId(at)}`, at, ups: 10 + random(4), downs: 1 + random(2) };
+    return {
+      id: `${firstImportId(at)}`,
+      at,
+      ups: 10 + random(4),
+      siteShare: [1, 0.5][random(2)],
+      downs: 1 + random(2),
+    };
   });
   const rest = { subreddit: name, version: 1, moderationVersion: 0, numComments: 0, traffic: null, newItems: [] };
-  const snapshots = crowd.map(({ id, ups, downs }) => ({
+  const snapshots = crowd.map(({ id, ups, siteShare, downs }) => ({
     ...rest,
     id: Number(id),
     ups,
+    siteUps: ups * siteShare,
     downs,
     shown: ups - downs,
     card: `{"post_id":"${id}"}`,
@@ -53,7 +60,7 @@ test("trimming drops most posts, and none from the first 1,000 of any ordering",
   expect(await held(`id = ${middling.id}`)).toBe(0);
   for (const [sort, window] of ORDERINGS) {
     const feed = await site.walk(`/r/all?sort=${sort}&t=${window}&limit=100`);
-    expect(postIds(feed), `${sort} of the ${window}`).toEqual(naiveFeed(posts, sort, window).slice(0, 1000));
+    expect(postIds(feed), `${sort} of the ${window}`).toEqual(naiveSiteFeed(posts, sort, window));
   }
 });
 

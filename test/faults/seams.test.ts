@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { KEY_NAMES } from "../../src/domain/ranking.ts";
 import { SECOND } from "../../src/domain/time.ts";
 import { castVote, draft, shardOfPerson } from "./community.ts";
 import { expectToCatchUp, useStage } from "./stage.ts";
@@ -99,7 +100,11 @@ test("a post that falls below r/all's floor falls there too, though the relay di
   const [post] = model.posts;
   const [{ value }] = await rig.sql("Ranking:all", "SELECT value FROM facts WHERE name = 'site'");
   const from = (key) => [{ before: 9e15, key, id: 0 }];
-  const floors = { new: from(9e15), hot: from(1e9), top: from(1), controversial: from(1e9) };
+  const floors = {
+    ...Object.fromEntries(KEY_NAMES.map((name) => [name, from(1e9)])),
+    new: from(9e15),
+    site_top: from(1),
+  };
   const setSite = async (json) => {
     await rig.sql("Ranking:all", "UPDATE facts SET value = ? WHERE name = 'site'", json);
     await rig.crash(["Ranking:all"]);

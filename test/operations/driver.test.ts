@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { KEY_NAMES } from "../../src/domain/ranking.ts";
 import { postMaintenance } from "../../src/durable-objects/post/client.ts";
 import { rankingMaintenance } from "../../src/durable-objects/ranking/client.ts";
 import { usage } from "../../src/platform/usage.ts";
@@ -67,7 +68,7 @@ test("the site-wide ranking may lack a post under its floors, and a repair adds 
       ranking("all"),
       `UPDATE facts SET value = json_set(value, '$.floors', json('${JSON.stringify(floors)}')) WHERE name = 'site'`,
     );
-  await setFloors({ hot: floor, new: floor, top: floor, controversial: floor });
+  await setFloors(Object.fromEntries(["new", ...KEY_NAMES].map((ordering) => [ordering, floor])));
   expect(await check({ of: "posts", name })).toEqual([]);
   await setFloors(null);
   await check({ of: "posts", name }, true);

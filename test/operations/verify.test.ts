@@ -58,6 +58,8 @@ const DAMAGE = {
   "ban: a lost copy": () => tamper(shard(), "UPDATE memberships SET banned = 0, ban_version = 9 WHERE banned"),
   "charter: a lost copy": () => tamper(ranking(at.name), "DELETE FROM facts WHERE name = 'settings'"),
   "card: a wrong score": () => tamper(ranking(at.name), "UPDATE cards SET shown = 99"),
+  "card: wrong site-wide ups": () => tamper(ranking(at.name), "UPDATE cards SET site_ups = 99"),
+  "site_card: a wrong site-wide key": () => tamper(ranking("all"), "UPDATE cards SET site_hot = 99"),
   "site_card: a lost card": () => tamper(ranking("all"), "DELETE FROM cards"),
   "site_card: a stray card": () => tamper(ranking("all"), "UPDATE cards SET id = id + 2000"),
   "post_row: a row from the future": () => inD1("UPDATE posts SET score = 99, version = 1e12"),

@@ -3,7 +3,7 @@ import { DAY, HOUR, MINUTE, tickOf } from "../../src/domain/time.ts";
 import { rankingMaintenance, rankingObject } from "../../src/durable-objects/ranking/client.ts";
 import { usage } from "../../src/platform/usage.ts";
 import { cardPost, listed, send } from "../api/cards.ts";
-import { naiveFeed, ORDERINGS } from "../api/naive-feed.ts";
+import { naiveFeed, naiveSiteFeed, ORDERINGS } from "../api/naive-feed.ts";
 import { postIds, seeded } from "../support/api.ts";
 import { env } from "../support/runtime.ts";
 import { pass, rowsIn, runAlarms, runCron, site, stopClock } from "../support/site.ts";
@@ -35,7 +35,7 @@ async function cronAfter(...waits) {
 async function expectEveryOrdering() {
   for (const [sort, window] of ORDERINGS) {
     const feed = await site.walk(`/r/all?sort=${sort}&t=${window}&limit=100`);
-    expect(postIds(feed), `${sort} of the ${window}`).toEqual(naiveFeed(listed(posts), sort, window).slice(0, 1000));
+    expect(postIds(feed), `${sort} of the ${window}`).toEqual(naiveSiteFeed(listed(posts), sort, window));
   }
 }
 
@@ -99,7 +99,7 @@ test("when the leaders age out of a window, before cron or after", async () => {
 
 test("a cursor keeps its order when a crowd overtakes its posts and cron trims", async () => {
   await pass(5 * MINUTE);
-  const pinned = naiveFeed(listed(posts), "top").slice(0, 1000);
+  const pinned = naiveSiteFeed(listed(posts), "top");
   const first = await site.ok("GET", "/r/all?sort=top&t=all&limit=100");
   await pass(MINUTE);
   await send(posts.slice(0, 4000), ({ ups }) => ({ ups: ups + 1000 }), siteWide);
@@ -125,6 +125,46 @@ test.each([
   await expectFrontPages(sort, "all");
   await expectEveryOrdering();
   await cronAfter(13 * MINUTE, 13 * MINUTE);
+});
+
+test("when the site-wide leaders lose only their trust from outside", async () => {
+  for (let round = 0; round < 3; round++) {
+    const leaders = new Set(naiveSiteFeed(listed(posts), "top"));
+    await send(
+      posts.filter(({ id }) => leaders.has(id)),
+      () => ({ siteShare: 0 }),
+      siteWide,
+    );
+  }
+  expect(await isRefillingAfterTrim()).toBe(true);
+  await cronAfter(MINUTE, ...Array(30).fill(10_000));
+  expect(await isRefillingAfterTrim()).toBe(false);
+  await expectEveryOrdering();
+});
+
+test("when thousands of new posts lead at home alone, r/all loses no post and its pages cost as before", async () => {
+  async function firstPages() {
+    const { rowsRead } = usage;
+    const pages = [];
+    for (const sort of ["top", "controversial"]) pages.push((await site.ok("GET", `/r/all?sort=${sort}&t=all`)).posts);
+    return { pages, rows: usage.rowsRead - rowsRead };
+  }
+  await cronAfter(13 * MINUTE, 13 * MINUTE);
+  const before = await firstPages();
+  const { name } = await site.subreddit();
+  const flood = Array.from({ length: 6000 }, (_, i) => cardPost(name, MINUTE + i, 90_000, 80_000));
+  posts.push(...flood);
+  await send(flood, () => ({ siteShare: 0 }), siteWide);
+  await cronAfter(MINUTE, 13 * MINUTE, 13 * MINUTE);
+  const { floors } = await rankingObject("all").site();
+  expect([floors.top.at(-1).key, floors.site_top.at(-1).key < 2000]).toEqual([10_000, true]);
+  const after = await firstPages();
+  expect(after.pages).toEqual(before.pages);
+  // Each sort reads a page's length of the one age band that was empty.
+  expect(after.rows).toBeLessThanOrEqual(before.rows + 2 * 27);
+  await expectEveryOrdering();
+  const front = { subreddits: [posts[0].name], sort: "top", window: "all", after: null, count: 25 };
+  expect(await rankingObject("all").front({ ...front, tick: tickOf(Date.now()) })).toBeNull();
 });
 
 test("when every post has left the day, the week and the month", async () => {

@@ -8,6 +8,8 @@ export interface Score {
   /** Effective ups and downs, which rank. */
   ups: number;
   downs: number;
+  /** The part of `ups` that ranks a post site-wide. */
+  siteUps: number;
   /** The score that readers see. */
   shown: number;
   /** What the item earns its author: neither the author's own vote nor a baseline does. */
@@ -42,8 +44,10 @@ export function scoreOf(tally: Tally, usual: TrafficBaseline, now: number, noise
   const face = faceValue(tally);
   const [up, down] = [earned("up"), earned("down")];
   const [hiddenUps, hiddenDowns] = [hidden("up"), hidden("down")];
+  const ups = face.ups - (tally.up?.votes ?? 0) + up;
   return {
-    ups: face.ups - (tally.up?.votes ?? 0) + up,
+    ups,
+    siteUps: ups,
     downs: face.downs - (tally.down?.votes ?? 0) + down,
     shown: face.ups - hiddenUps - (face.downs - hiddenDowns) + (hiddenUps + hiddenDowns > 0 ? blur(tally, noise) : 0),
     karma: Math.round(up - down) || 0,

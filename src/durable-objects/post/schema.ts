@@ -47,7 +47,10 @@ export const POST_SCHEMA = [
   UPDATE facts SET name = 'state', value = json_set(json_remove(value, '$.owed', '$.alarmAt', '$.guard', '$.climate', '$.ledger'),
     '$.moderationVersion', value -> 'guard', '$.context', value -> 'climate', '$.summary', value -> 'ledger',
     '$.postEntries', (SELECT count(*) FROM votes WHERE item = 0))
-    WHERE name = 'progress';`,
+    WHERE name = 'progress';
+  -- A stored score ranks site-wide as it does at home.
+  UPDATE facts SET value = json_set(value, '$.score.siteUps', value -> '$.score.ups')
+    WHERE name = 'state' AND json_type(value, '$.score') = 'object';`,
 ];
 
 /** What the steps lead to. Every post is a database, and running the steps would double the cost of creating one. */

@@ -85,10 +85,23 @@ export class PostStore {
     const { content } = this;
     const { id, subreddit } = content;
     const { version, moderationVersion, numComments, summary } = this.state.value;
-    const { ups, downs, shown } = this.score;
+    const { ups, siteUps, downs, shown } = this.score;
     if (!cards.has(content)) cards.set(content, content.state === "live" ? cardOf(content) : null);
     const [card = null, traffic] = [cards.get(content), sampleTraffic(summary?.tally.traffic)];
-    return { id, subreddit, version, moderationVersion, card, ups, downs, shown, numComments, traffic, newItems };
+    return {
+      id,
+      subreddit,
+      version,
+      moderationVersion,
+      card,
+      ups,
+      siteUps,
+      downs,
+      shown,
+      numComments,
+      traffic,
+      newItems,
+    };
   }
 
   votable(item: number): Votable | undefined {

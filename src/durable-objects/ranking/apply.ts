@@ -1,5 +1,5 @@
 import type { PostSnapshot } from "../../domain/messages.ts";
-import { keysOf } from "../../domain/ranking.ts";
+import { KEY_NAMES, keysOf } from "../../domain/ranking.ts";
 import { DAY, HOUR, tickOf } from "../../domain/time.ts";
 import type { Update } from "./cards.ts";
 import { type Floors, reachesFloor } from "../../domain/floors.ts";
@@ -19,7 +19,7 @@ function moveOf({ snapshot, stored }: Update): PastState[] {
   if (!stored?.live)
     return snapshot.card === null ? [] : [{ id: snapshot.id, shown: snapshot.shown, ...keys, isNew: true }];
   if (snapshot.card === null) return [{ ...stored, isGone: true }];
-  return stored.top !== keys.top || stored.controversial !== keys.controversial ? [stored] : [];
+  return KEY_NAMES.some((name) => stored[name] !== keys[name]) ? [stored] : [];
 }
 
 /** Folds the overlay's idle posts, and its longest unchanged once it is full. */

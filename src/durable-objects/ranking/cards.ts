@@ -13,10 +13,13 @@ import {
   type FeedSort,
   inOrder,
   isAfter,
+  KEY_NAMES,
   type KeyedPost,
-  type Keys,
+  type KeyName,
+  keyName,
   keysOf,
   type Position,
+  SCORED_SORTS,
   type Window,
   WINDOWS,
 } from "../../domain/ranking.ts";
@@ -28,14 +31,15 @@ import type { Journal, PastState, Totals } from "./journal.ts";
 /** Deeper than the site-wide ranking is read. Below it a reader starts from the present order instead. */
 export const SNAPSHOT_DEPTH = 1200;
 
-export interface Card extends Omit<PostSnapshot, "subreddit" | "traffic" | "newItems">, Keys {
-  live: number;
-  /** The site-wide ranking is sent all of its changes, however low it ranks. */
-  followed: number;
-}
+const KEY_COLUMNS = KEY_NAMES.join(", ");
 
 /** A post's keys. Only the site-wide ranking stores its subreddit. */
 export type Listed = KeyedPost & { live: number; subreddit: string | null };
+
+export interface Card extends Omit<PostSnapshot, "subreddit" | "traffic" | "newItems">, Listed {
+  /** The site-wide ranking is sent all of its changes, however low it ranks. */
+  followed: number;
+}
 
 export interface Update {
   snapshot: PostSnapshot;
@@ -56,7 +60,7 @@ export class Cards {
   readonly #journal: Journal;
   readonly #isSiteWide: boolean;
   /** The overlay in each order, until it next changes. */
-  #sorted: Partial<Record<FeedSort, Position[]>> = {};
+  #sorted: Partial<Record<KeyName, Position[]>> = {};
   /** The newest posts' traffic, and the baseline that it gives. Every vote asks, and few change it. */
   #samples: Map<number, string | null> | undefined;
   #usual: TrafficBaseline | undefined;
@@ -79,27 +83,30 @@ export class Cards {
   /** `rest` is what follows `FROM cards`. */
   select(rest: string, ...bindings: Binding[]): Listed[] {
     const { overlay } = this.#journal;
-    const rows = this.#sql.all<Listed>(
-      `SELECT id, live, subreddit, hot, top, controversial FROM cards ${rest}`,
-      ...bindings,
-    );
+    const rows = this.#sql.all<Listed>(`SELECT id, live, subreddit, ${KEY_COLUMNS} FROM cards ${rest}`, ...bindings);
     return rows.map((row) => Object.assign(row, overlay.get(row.id)));
   }
 
-  /** The sorted lists that make up an ordering: one per age band of the window, or a single one. */
+  /**
+   * The sorted lists that make up an ordering: one per age band of the window, or a single one. Only the site-wide
+   * ranking has the site-wide orderings.
+   */
   lists(
     { sort, window }: { sort: FeedSort; window: Window },
+    isSiteWide: boolean,
     after: Position | null,
     expected: number,
   ): IteratorObject<Position>[] {
-    const keyColumn = sort === "new" ? "id" : sort;
-    const select = `SELECT id, ${keyColumn} AS key FROM cards INDEXED BY cards_${sort} WHERE live`;
+    const name = sort === "new" ? sort : keyName(sort, isSiteWide);
+    const keyColumn = name === "new" ? "id" : name;
+    const inIndex = name === sort ? "live" : "live AND subreddit IS NOT NULL";
+    const select = `SELECT id, ${keyColumn} AS key FROM cards INDEXED BY cards_${name} WHERE ${inIndex}`;
     const indexed = (condition: string, ...bindings: number[]): Generator<Position, void> =>
       descending(this.#sql, { select: select + condition, bindings, keyColumn, idColumn: "id" }, after, expected);
-    if (sort === "new") return [indexed("")];
+    if (name === "new") return [indexed("")];
     const [{ overlay }, now] = [this.#journal, Date.now()];
-    const newer = (this.#sorted[sort] ??= Array.from(overlay.values(), (totals) => ({
-      key: totals[sort],
+    const newer = (this.#sorted[name] ??= Array.from(overlay.values(), (totals) => ({
+      key: totals[name],
       id: totals.id,
       isNewer: true,
     })).sort(inOrder));
@@ -121,9 +128,9 @@ export class Cards {
       isCountsOnly(update) ? "later" : "atOnce",
     );
     const totalsOf = ({ snapshot }: Update): Totals => {
-      const { id, version, ups, downs, shown, numComments } = snapshot;
+      const { id, version, ups, siteUps, downs, shown, numComments } = snapshot;
       const traffic = this.#sample(snapshot);
-      return { id, tick: tickOf(now), version, ups, downs, shown, numComments, traffic, ...keysOf(snapshot) };
+      return { id, tick: tickOf(now), version, ups, siteUps, downs, shown, numComments, traffic, ...keysOf(snapshot) };
     };
     const superseded = atOnce.map(({ snapshot }) => snapshot.id).filter((id) => this.#journal.overlay.has(id));
     this.#record(moves, [...later.map(totalsOf), ...superseded], now);
@@ -131,7 +138,8 @@ export class Cards {
       const { id, card, moderationVersion, traffic } = snapshot;
       const [row] = stored ? this.#rows([id]) : [];
       const columns: Record<string, Binding> = { card, moderation_version: moderationVersion };
-      if (this.#isSiteWide) columns.subreddit = nameKey(snapshot.subreddit);
+      const home = nameKey(snapshot.subreddit);
+      if (this.#isSiteWide && row?.subreddit !== home) columns.subreddit = home;
       if (follows) columns.followed = 1;
       if (!row) columns.band = bandOf(now - timeOf(id));
       if (row?.live !== Number(card !== null)) columns.live = Number(card !== null);
@@ -184,33 +192,32 @@ export class Cards {
     const top = (list: IteratorObject<Position>): Position[] =>
       Array.from(list.take(SNAPSHOT_DEPTH), ({ key, id }) => ({ key, id }));
     this.#journal.record(moves, changes, now, () =>
-      (["hot", "top", "controversial"] as const).map((sort) =>
-        this.lists({ sort, window: "all" }, null, SNAPSHOT_DEPTH).map(top),
-      ),
+      SCORED_SORTS.map((sort) => this.lists({ sort, window: "all" }, this.#isSiteWide, null, SNAPSHOT_DEPTH).map(top)),
     );
     this.#sorted = {};
   }
 
   #rows(ids: number[]): Card[] {
-    const query = `SELECT id, version, moderation_version AS moderationVersion, live, followed, hot, top, controversial,
-      ups, downs, shown, num_comments AS numComments, card FROM cards WHERE id IN (SELECT value FROM json_each(?))`;
+    const query = `SELECT id, version, moderation_version AS moderationVersion, live, followed, subreddit,
+      ${KEY_COLUMNS}, ups, site_ups AS siteUps, downs, shown, num_comments AS numComments, card
+      FROM cards WHERE id IN (SELECT value FROM json_each(?))`;
     return ids.length > 0 ? this.#sql.all<Card>(query, JSON.stringify(ids)) : [];
   }
 
   /** Names only the keys that differ from the row's, since each index that is named costs a row. */
   #write(totals: Omit<Totals, "tick">, row: Card | undefined, others: Record<string, Binding>): void {
-    const { id, version, ups, downs, shown, numComments, traffic } = totals;
+    const { id, version, ups, siteUps, downs, shown, numComments, traffic } = totals;
     const columns: Record<string, Binding> = {
       ...others,
       version,
       ups,
+      site_ups: siteUps,
       downs,
       shown,
       num_comments: numComments,
       traffic,
     };
-    for (const key of ["hot", "top", "controversial"] as const)
-      if (row?.[key] !== totals[key]) columns[key] = totals[key];
+    for (const key of KEY_NAMES) if (row?.[key] !== totals[key]) columns[key] = totals[key];
     const names = Object.keys(columns);
     const statement = row
       ? `UPDATE cards SET ${names.join(" = ?, ")} = ? WHERE id = ?`

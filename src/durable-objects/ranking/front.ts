@@ -1,5 +1,5 @@
-// A front page from the site-wide ranking, in one call. It gives the exact page or none, and then the Worker merges the
-// subreddits' own rankings.
+// A front page from the site-wide ranking, in one call, by the posts' scores at home. It gives the exact page or none, and
+// then the Worker merges the subreddits' own rankings.
 import { floorAt } from "../../domain/floors.ts";
 import { byRound, hot, inOrder, isAfter, type Position, roundCounter, WINDOW_SPANS } from "../../domain/ranking.ts";
 import { SECOND } from "../../domain/time.ts";
@@ -8,7 +8,7 @@ import type { FrontQuery, SliceEntry, SliceQuery } from "./messages.ts";
 import { entriesOf, oldestIn, pinnedOrder, type Ranked, take } from "./slices.ts";
 import type { RankingStore } from "./store.ts";
 
-/** Subreddits with no more posts than this between them are read whole. Those with more are found in the site's order. */
+/** Subreddits with no more posts than this between them are read whole. Those with more are found among all the posts. */
 const FEW_POSTS = 500;
 const MOST_SCANNED = 3000;
 const MOST_MOVES = 10_000;
@@ -28,9 +28,9 @@ function sortFew(store: RankingStore, { sort, tick, after }: SliceQuery, binding
   return found.filter((post) => isAfter(after, post)).sort(inOrder);
 }
 
-/** The site's order, a few posts at a time, as far as it is known to be whole. */
+/** Every subreddit's posts in order, a few at a time, as far as it is known to be whole. */
 function* scan(store: RankingStore, query: SliceQuery, floor: Position | undefined): Generator<Found, void> {
-  const order = pinnedOrder(store, query, query.after, MOST_MOVES);
+  const order = pinnedOrder(store, query, query.after, { isSiteWide: false, mostMoves: MOST_MOVES });
   for (let scanned = 0; scanned < MOST_SCANNED;) {
     const wanted = Math.max(query.count, scanned >> 2);
     const posts = take(order, wanted).filter((post) => !floor || !isAfter(floor, post));

@@ -1,4 +1,4 @@
-import { type KeyedPost, type Keys, keysOf, type Position } from "../../domain/ranking.ts";
+import { type KeyedPost, keysOf, type Position, type ScoredSort } from "../../domain/ranking.ts";
 import { MINUTE, tickOf } from "../../domain/time.ts";
 import type { Sql } from "../shared/sql.ts";
 
@@ -22,11 +22,22 @@ export interface PastState extends KeyedPost {
 
 /** A post's counts, which are newer than its row's. They arrived at `tick`. */
 export type Totals = KeyedPost &
-  Record<"tick" | "version" | "ups" | "downs" | "shown" | "numComments", number> & { traffic: string | null };
+  Record<"tick" | "version" | "ups" | "siteUps" | "downs" | "shown" | "numComments", number> & {
+    traffic: string | null;
+  };
 
-const [ENTERED, LEFT] = [1, 2];
+const [MOVED, ENTERED, LEFT] = [0, 1, 2];
 
-type Move = [id: number, hot: number, top: number, controversial: number, shown: number, kind?: number];
+/** Site-wide keys that are left out equal those at home. */
+type Move = [
+  id: number,
+  hot: number,
+  top: number,
+  controversial: number,
+  shown: number,
+  kind?: number,
+  ...site: number[],
+];
 /** An id alone says that the post's row is up to date again. */
 type Change =
   | number
@@ -35,6 +46,7 @@ type Change =
       tick: number,
       version: number,
       ups: number,
+      siteUps: number,
       downs: number,
       shown: number,
       numComments: number,
@@ -44,19 +56,38 @@ type Change =
 /** The last row. `checkpoint` is the row that a replay starts from, and `backlog` counts the moves since the last snapshot. */
 type Tail = Record<"id" | "tick" | "size" | "checkpoint" | "backlog", number>;
 
-function encodeMove({ id, hot, top, controversial, shown, isNew, isGone }: PastState): Move {
-  const kind = isNew ? ENTERED : isGone && LEFT;
-  return kind ? [id, hot, top, controversial, shown, kind] : [id, hot, top, controversial, shown];
+function encodeMove(past: PastState): Move {
+  const { id, hot, top, controversial, shown, site_hot, site_top, site_controversial } = past;
+  const kind = past.isNew ? ENTERED : past.isGone ? LEFT : MOVED;
+  if (site_top === top && site_controversial === controversial) return [id, hot, top, controversial, shown, kind];
+  return [id, hot, top, controversial, shown, kind, site_hot, site_top, site_controversial];
+}
+
+function decodeMove(move: Move): PastState {
+  const [id, hot, top, controversial, shown, kind, site_hot = hot, site_top = top, site_controversial = controversial] =
+    move;
+  return { id, hot, top, controversial, site_hot, site_top, site_controversial, shown, isNew: kind === ENTERED };
 }
 
 function decodeChange(change: Change): Totals | number {
   if (typeof change === "number") return change;
-  const [id, tick, version, ups, downs, shown, numComments, traffic] = change;
-  return { id, tick, version, ups, downs, shown, numComments, traffic, ...keysOf({ id, ups, downs }) };
+  const [id, tick, version, ups, siteUps, downs, shown, numComments, traffic] = change;
+  return {
+    id,
+    tick,
+    version,
+    ups,
+    siteUps,
+    downs,
+    shown,
+    numComments,
+    traffic,
+    ...keysOf({ id, ups, siteUps, downs }),
+  };
 }
 
 const encodeChange = (t: Totals | number): Change =>
-  typeof t === "number" ? t : [t.id, t.tick, t.version, t.ups, t.downs, t.shown, t.numComments, t.traffic];
+  typeof t === "number" ? t : [t.id, t.tick, t.version, t.ups, t.siteUps, t.downs, t.shown, t.numComments, t.traffic];
 
 // A column is a list of JSON values, each after a comma, so that SQLite can append to it.
 const listOf = (values: unknown[]): string => (values.length > 0 ? `,${JSON.stringify(values).slice(1, -1)}` : "");
@@ -125,7 +156,7 @@ export class Journal {
   }
 
   /** The first snapshot of a sort after `tick`. */
-  snapshotAfter(tick: number, sort: keyof Keys): { id: number; lists: Position[][] } | undefined {
+  snapshotAfter(tick: number, sort: ScoredSort): { id: number; lists: Position[][] } | undefined {
     const query = `SELECT id, ${sort} AS lists FROM snapshots WHERE id >= ? ORDER BY id LIMIT 1`;
     const row = this.#sql.first<{ id: number; lists: string }>(query, (tick + 1) * IDS_PER_TICK);
     return row && { id: row.id, lists: JSON.parse(row.lists) as Position[][] };
@@ -140,10 +171,10 @@ export class Journal {
     for (const row of this.#sql.each<{ moves: string }>(query, this.#firstRowAt(tick), snapshot, tick)) {
       const moves = parseList<[number, Move[]]>(row.moves).flatMap(([at, batch]) => (at >= tick ? batch : []));
       if ((mostMoves -= moves.length) < 0) throw new OverBudget();
-      for (const [id, hot, top, controversial, shown, kind] of moves) {
-        const first: PastState = stood.get(id) ?? { id, hot, top, controversial, shown, isNew: kind === ENTERED };
-        first.isGone = kind === LEFT;
-        stood.set(id, first);
+      for (const move of moves) {
+        const first = stood.get(move[0]) ?? decodeMove(move);
+        first.isGone = move[5] === LEFT;
+        stood.set(first.id, first);
       }
     }
     return stood;

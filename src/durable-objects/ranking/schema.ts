@@ -22,6 +22,7 @@ export const RANKING_SCHEMA = [
   ${OUTBOX_TABLE}`,
   // The ring of moves becomes the journal, and the outbox's post ids, or 0 for the subreddit, become events.
   // The site-wide ranking, which has no settings, learns each post's subreddit.
+  // Posts get site-wide keys, equal to those at home. Only rows that have a subreddit are indexed by them.
   // Floors change shape, and a refill brings back what the old ones lost. A rebuild that is running gets a job.
   `ALTER TABLE cards RENAME COLUMN guard TO moderation_version;
   UPDATE facts SET name = iif(name = 'guards', 'moderation_versions', 'settings') WHERE name IN ('guards', 'charter');
@@ -29,6 +30,14 @@ export const RANKING_SCHEMA = [
   UPDATE cards SET subreddit = lower(card ->> 'subreddit_id')
     WHERE json_valid(card) AND NOT EXISTS (SELECT 1 FROM facts WHERE name = 'settings');
   CREATE INDEX cards_subreddit ON cards (subreddit) WHERE subreddit IS NOT NULL;
+  ALTER TABLE cards ADD COLUMN site_ups REAL NOT NULL DEFAULT 0;
+  ALTER TABLE cards ADD COLUMN site_hot REAL NOT NULL DEFAULT 0;
+  ALTER TABLE cards ADD COLUMN site_top REAL NOT NULL DEFAULT 0;
+  ALTER TABLE cards ADD COLUMN site_controversial REAL NOT NULL DEFAULT 0;
+  UPDATE cards SET site_ups = ups, site_hot = hot, site_top = top, site_controversial = controversial;
+  CREATE INDEX cards_site_hot ON cards (site_hot) WHERE live AND subreddit IS NOT NULL;
+  CREATE INDEX cards_site_top ON cards (band, site_top) WHERE live AND subreddit IS NOT NULL;
+  CREATE INDEX cards_site_controversial ON cards (band, site_controversial) WHERE live AND subreddit IS NOT NULL;
   CREATE TABLE journal (
     id INTEGER PRIMARY KEY, tick INTEGER NOT NULL, size INTEGER NOT NULL, checkpoint INTEGER NOT NULL,
     backlog INTEGER NOT NULL, moves TEXT NOT NULL, totals TEXT NOT NULL

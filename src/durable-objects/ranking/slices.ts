@@ -6,6 +6,7 @@ import {
   type FeedPosition,
   inOrder,
   isAfter,
+  keyName,
   NO_ROUND,
   type Position,
   roundCounter,
@@ -32,27 +33,30 @@ export const take = (order: Iterator<Ranked, unknown>, count: number): Ranked[] 
 export const oldestIn = ({ sort, window }: SliceQuery, now: number): number =>
   sort === "hot" || sort === "new" ? 0 : Math.max(0, firstIdAt(now - WINDOW_SPANS[window] + 1));
 
-/** The ordering as it was at the query's tick, with the posts that have entered it since. */
+/** The ordering as it was at the query's tick, with the posts that have entered it since. By default, the ranking's own. */
 export function* pinnedOrder(
-  { cards, journal }: RankingStore,
+  store: RankingStore,
   query: SliceQuery,
   after: Position | null,
-  mostMoves = Infinity,
+  { isSiteWide = store.isSiteWide, mostMoves = Infinity } = {},
 ): Generator<Ranked, void> {
+  const { cards, journal } = store;
   const { sort, window, tick, count } = query;
-  if (sort === "new") return yield* mergeSorted(cards.lists(query, after, count), inOrder);
+  if (sort === "new") return yield* mergeSorted(cards.lists(query, isSiteWide, after, count), inOrder);
+  const name = keyName(sort, isSiteWide);
   const undo = (
     lists: Iterable<Position>[],
     moved: Map<number, PastState>,
     from: Position | null,
   ): Iterable<Ranked> => {
-    const earlier = [...moved.values()].map((stood) => ({ key: stood[sort], id: stood.id, stood }));
+    const earlier = [...moved.values()].map((stood) => ({ key: stood[name], id: stood.id, stood }));
     // Later places are dropped after the merge, so that no list is read past the end of the page.
     return mergeSorted<Ranked>([...lists, earlier.filter((post) => isAfter(from, post)).sort(inOrder)], inOrder).filter(
       (post) => post.stood || !moved.has(post.id),
     );
   };
-  const snapshot = journal.snapshotAfter(tick, sort);
+  // Votes pay for snapshots, so only the ranking's own orderings have them.
+  const snapshot = isSiteWide === store.isSiteWide && journal.snapshotAfter(tick, sort);
   if (snapshot) {
     const lists = snapshot.lists.slice(0, WINDOWS.indexOf(window) + 1);
     const [end] = lists.flatMap((list) => list[SNAPSHOT_DEPTH - 1] ?? []).sort(inOrder);
@@ -64,7 +68,7 @@ export function* pinnedOrder(
     if (!end) return;
     if (isAfter(after, end)) after = end;
   }
-  const present = undo(cards.lists(query, after, count), journal.since(tick, { mostMoves }), after);
+  const present = undo(cards.lists(query, isSiteWide, after, count), journal.since(tick, { mostMoves }), after);
   // A post that has gone keeps its round. Elsewhere, leaving it out here saves looking for its card.
   for (const post of present) if (typeof query.part === "number" || !post.stood?.isGone) yield post;
 }

@@ -1,6 +1,6 @@
 import { ALL } from "../../domain/community.ts";
 import { MAX_REPLY_BYTES } from "../../domain/content.ts";
-import { FEED_SORTS, type FeedPosition, NO_ROUND, type Window, WINDOWS } from "../../domain/ranking.ts";
+import { FEED_SORTS, type FeedPosition, NO_ROUND, type Position, type Window, WINDOWS } from "../../domain/ranking.ts";
 import { tickOf } from "../../domain/time.ts";
 import { ANY_FEED, feedScope } from "../../domain/scopes.ts";
 import type { Listing } from "../../domain/views/items.ts";
@@ -19,11 +19,14 @@ const MOST_LISTED = 100;
 /** HTML can take five times the bytes of the same cards as JSON. Only very long links and titles come near this. */
 const MAX_PAGE_BYTES = MAX_REPLY_BYTES / 6;
 
+/** One post's position under a sort, by each of its scores. */
+export type Positions = Record<"home" | "siteWide", Position>;
+
 export interface FeedRequest extends PageRequest {
   sort?: Ordering["sort"] | undefined;
   t?: Window | undefined;
   /** Where to start when there is no cursor. */
-  from?: FeedPosition;
+  from?: Positions;
 }
 
 /** Which posts a feed draws on. */
@@ -53,10 +56,11 @@ const format = cursorFormat("sort", "window", "tick", "rewinds", "round", "key",
 export const hasWindows = (sort: Ordering["sort"]): boolean => sort === "top" || sort === "controversial";
 
 /** A cursor pins the order to the tick of the first page. It remembers its sort and window, which may be left out. */
-function startOf(scope: string, { sort, t, cursor, from }: FeedRequest): Start {
+function startOf(scope: string, isSiteWide: boolean, { sort, t, cursor, from }: FeedRequest): Start {
   if (cursor === undefined) {
     const window = sort && hasWindows(sort) ? (t ?? "day") : "all";
-    return { sort: sort ?? "hot", window, tick: tickOf(Date.now()), after: from ?? null, served: 0, seen: [] };
+    const after = (isSiteWide ? from?.siteWide : from?.home) ?? null;
+    return { sort: sort ?? "hot", window, tick: tickOf(Date.now()), after, served: 0, seen: [] };
   }
   const { tick, served, round, key, id, list: seen, ...made } = format.open(scope, cursor);
   const [madeSort = "hot", window = "all"] = [FRONT_SORTS[made.sort], WINDOWS[made.window]];
@@ -77,8 +81,9 @@ async function buildPage(
   request: FeedRequest,
   wrote: Wrote,
 ): Promise<SharedPage<Listing>> {
-  const { after, served, seen, ...order } = startOf(scope, request);
-  const left = subreddits[0] === ALL ? ALL_DEPTH - served : Infinity;
+  const isSiteWide = subreddits[0] === ALL;
+  const { after, served, seen, ...order } = startOf(scope, isSiteWide, request);
+  const left = isSiteWide ? ALL_DEPTH - served : Infinity;
   const isFresh = (subreddit: string): boolean => wrote(subreddit === ALL ? ANY_FEED : feedScope(subreddit));
   const count = Math.min(request.limit + 1 + seen.length, left);
   const query = { ...order, subreddits, after, count };
@@ -109,7 +114,7 @@ async function buildPage(
 
 /** The read cache's query for a page that every viewer shares. */
 export function feedPage(source: Source, request: FeedRequest): Query<SharedPage<Listing>> & { scope: string } {
-  const key = `${source.key} ${request.sort} ${request.t} ${request.limit} ${request.from?.id} ${request.cursor ?? ""}`;
+  const key = `${source.key} ${request.sort} ${request.t} ${request.limit} ${request.from?.home.id} ${request.cursor ?? ""}`;
   const isCommon = source.subreddits.length === 1 && request.cursor === undefined && !request.from;
   const codec = isCommon ? SharedPage : undefined;
   return { key, scope: ANY_FEED, isDerived: true, codec, load: (_, wrote) => buildPage(source, request, wrote) };

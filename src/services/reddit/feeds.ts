@@ -2,7 +2,7 @@ import type { Anchor } from "../../domain/anchors.ts";
 import { ALL } from "../../domain/community.ts";
 import { unwrap, noSuchItem } from "../../domain/errors.ts";
 import { type ItemRef, THE_POST, timeOf } from "../../domain/ids.ts";
-import { type FeedSort, inOrder, type Position, rising, type Window } from "../../domain/ranking.ts";
+import { type FeedSort, inOrder, keyName, rising, type Window } from "../../domain/ranking.ts";
 import { SECOND, tickOf } from "../../domain/time.ts";
 import { ANY_FEED } from "../../domain/scopes.ts";
 import type { CardView, Listing, PostView } from "../../domain/views/items.ts";
@@ -10,7 +10,7 @@ import { rankingObject } from "../../durable-objects/ranking/client.ts";
 import { peekCached, putCached } from "../../platform/cache.ts";
 import type { Caller } from "../caller.ts";
 import { readOrder } from "../feeds/order.ts";
-import type { FeedRequest } from "../feeds/pages.ts";
+import type { FeedRequest, Positions } from "../feeds/pages.ts";
 import { readFeed, readFront } from "../feeds/read.ts";
 import { type Item, readPageOfItems } from "../items/read-many.ts";
 import { statusOf } from "../items/refs.ts";
@@ -42,11 +42,11 @@ async function readPage(caller: Caller, subreddits: Subreddits, request: FeedReq
   return bodyOf(await (subreddits ? readFeed(caller, subreddits, request) : readFront(caller, request)));
 }
 
-async function placeOf(anchor: Anchor, sort: FeedSort): Promise<Position> {
+async function placeOf(anchor: Anchor, sort: FeedSort): Promise<Positions> {
   const { post: id } = anchor;
-  if (sort === "new") return { key: id, id };
-  const keys = await rankingObject((await statusOf(anchor)).subreddit).keysOf(id);
-  return { key: unwrap(keys ?? noSuchItem("post"))[sort], id };
+  if (sort === "new") return { home: { key: id, id }, siteWide: { key: id, id } };
+  const keys = unwrap((await rankingObject((await statusOf(anchor)).subreddit).keysOf(id)) ?? noSuchItem("post"));
+  return { home: { key: keys[sort], id }, siteWide: { key: keys[keyName(sort, true)], id } };
 }
 
 /** The feed from its top to at least a page past the anchor. */

@@ -31,13 +31,14 @@ export const cardsIn = (name: string): Copy<Snapshots, PostEntry, string> => ({
   compare({ subject, id, post }, row) {
     const kind = name === ALL ? "site_card" : "card";
     if (!row || !post) return diff(kind, subject, row, post);
-    const { version, moderationVersion, card, ups, downs, shown, numComments: num_comments } = post;
+    const { version, moderationVersion, card, ups, siteUps, downs, shown, numComments: num_comments } = post;
     const home = name === ALL && card !== null && { subreddit: nameKey(post.subreddit) };
     const band = Math.min(Math.max(Number(row.band), 0), bandNow(id));
     const totals = {
       moderation_version: moderationVersion,
       live: Number(card !== null),
       ups,
+      site_ups: siteUps,
       downs,
       shown,
       num_comments,
