@@ -118,6 +118,33 @@ export const cases = sqliteTable(
   ],
 );
 
+/** Says which posts wait for a moderator. One that no longer does keeps its row, whose version turns away late copies. */
+export const holds = sqliteTable(
+  "holds",
+  {
+    post: integer().primaryKey(),
+    subreddit: text().notNull(),
+    held: integer({ mode: "boolean" }).notNull(),
+    version: integer().notNull(),
+  },
+  (table) => [
+    index("holds_by_subreddit")
+      .on(table.subreddit)
+      .where(sql`held = 1`),
+  ],
+);
+
+/** The times of each link's latest uses, three at most. Links and uses are named by keyed hashes. */
+export const linkCounts = sqliteTable(
+  "link_counts",
+  {
+    link: integer().primaryKey(),
+    uses: text({ mode: "json" }).$type<Record<string, number>>().notNull(),
+    usedAt: integer("used_at").notNull(),
+  },
+  (table) => [index("link_counts_by_time").on(table.usedAt)],
+);
+
 export const outbox = sqliteTable("outbox", {
   id: text().primaryKey(),
   job: text({ mode: "json" }).$type<Job>().notNull(),

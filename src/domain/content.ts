@@ -25,7 +25,12 @@ export interface PostContent extends Writing {
   title: string | null;
   kind: "text" | "link";
   url: string | null;
+  /** Set while a post that was removed for its links has not been released. A moderator's removal upholds it. */
+  hold?: "waiting" | "upheld" | undefined;
 }
+
+/** A held post is a removed one that waits for a moderator. */
+export const HELD = { state: "removed", hold: "waiting" } as const;
 
 export interface CommentContent extends Writing {
   item: number;
@@ -68,6 +73,7 @@ function postFace(post: PostContent, toModerator: boolean): PostFace {
     url: shown ? post.url : null,
     permalink: `/r/${post.subreddit}/comments/${post.id}${title === null ? "" : `/${slugOf(title)}`}`,
     ...writing,
+    ...(post.hold === "waiting" && { held: true }),
   };
 }
 

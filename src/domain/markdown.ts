@@ -79,3 +79,10 @@ const wordsOf = ({ type, content, children }: Token): string =>
 /** The words without their mark-up, on one line. It is text, not HTML. */
 export const plainText = (text: string): string =>
   (parse(text)?.map(wordsOf).join(" ") ?? text).replace(/\s+/g, " ").trim();
+
+/** Where the text's links lead once it is rendered. Text without the marks that any link needs is not parsed. */
+export function linkTargets(text: string): string[] {
+  const tokens = /\/\/|\][(:]/.test(text) ? parse(text) : null;
+  const links = (tokens ?? []).flatMap(({ children }) => children ?? []).filter(({ type }) => type === "link_open");
+  return links.map((link) => `${link.attrGet("href")}`);
+}

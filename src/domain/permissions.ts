@@ -1,6 +1,7 @@
 import type { SubredditSettings } from "./community.ts";
 import type { ItemState } from "./content.ts";
-import { BAD_TOKEN, refuse, type Refused } from "./errors.ts";
+import { BAD_TOKEN, refuse, type Refused, unavailable } from "./errors.ts";
+import { type LinkVerdict, USES_PER_WINDOW } from "./links.ts";
 import { MAX_DEPTH } from "./text.ts";
 
 // Who may do what. The owner of the data calls `authorize` in the transaction that writes it.
@@ -13,6 +14,8 @@ export interface Actor {
   /** The account. The operator has none. */
   id: number | null;
   banned: boolean;
+  /** A regular of the subreddit, or a member whom the operator vouched for. Only the rules on links ask. */
+  regular?: boolean;
 }
 
 export type AccountActor = Actor & { id: number };
@@ -40,6 +43,9 @@ export const maySeeRemoved = (actor: Actor, authorId: number | null): boolean =>
 /** Anyone can found a subreddit, so its moderators are not told who voted. */
 export const maySeeVoters = ({ role }: Actor): boolean => role === "operator";
 
+/** Whether the actor may show a link however often it has been posted. Being a moderator is not enough. */
+export const isTrusted = ({ role, regular }: Actor): boolean => role === "operator" || regular === true;
+
 export interface ItemStatus {
   state: ItemState;
   locked: boolean;
@@ -59,8 +65,11 @@ export interface OnItem extends InSubreddit {
   comment: CommentStatus | null;
 }
 
+/** The verdict on the links that the action would put before readers. */
+type WithLinks = { links: LinkVerdict };
+
 /** An item as its post knows it. `takenDown` says that the operator removed it. */
-type OnOwnedItem = OnItem & { authorId: number | null; takenDown: boolean };
+type OnOwnedItem = OnItem & WithLinks & { authorId: number | null; takenDown: boolean };
 
 interface OnAccount {
   community: SubredditSettings;
@@ -72,7 +81,7 @@ interface Subjects extends Record<"edit" | "delete" | "remove" | "restore" | "lo
   manageAccount: object;
   subscribe: object;
   createSubreddit: object;
-  post: { community: SubredditSettings; joined: boolean };
+  post: WithLinks & { community: SubredditSettings; joined: boolean };
   vote: OnItem;
   reply: OnItem;
   /** Read cases and bans, lift a ban, or change the settings. */
@@ -137,6 +146,19 @@ const notTakenDown: Rule<OnOwnedItem> = ({ role }, item) =>
   role !== "operator" &&
   refuse("forbidden", `the site's operator removed this ${kindOf(item)}, and nobody else can restore it`);
 
+/** Letting them through would open the site to a flood, and holding them would bury honest posts in the queue. */
+const linksCounted: Rule<WithLinks> = (actor, { links }) =>
+  links === "unknown" && !isTrusted(actor) && unavailable("the count of links").value;
+
+/** Anyone can found a subreddit, so without this a spammer would release every copy. */
+const hasReleasesLeft: Rule<WithLinks> = (actor, { links }) =>
+  links === "repeated" &&
+  !isTrusted(actor) &&
+  refuse(
+    "forbidden",
+    `${USES_PER_WINDOW} posts with links like these have been released in a day; try tomorrow, or ask the site's operator or a moderator who is a regular here`,
+  );
+
 const targetNotBanned: Rule<OnAccount> = (_, { account: { username, banned = false } }) =>
   banned && refuse("forbidden", `${username} is banned here, and the ban must be lifted first`);
 
@@ -163,13 +185,13 @@ const RULES: { [Name in Verb]: Rule<Subjects[Name]>[] } = {
   manageAccount: [hasAccount],
   subscribe: [hasAccount],
   createSubreddit: [hasAccount],
-  post: [hasAccount, notBanned, mayPostThere],
+  post: [hasAccount, notBanned, mayPostThere, linksCounted],
   vote: [hasAccount, notBanned, isLive, notLocked],
   reply: [hasAccount, notBanned, takesReplies, openToActor, notTooDeep],
-  edit: [hasAccount, isAuthor, notBanned, isLive, openToActor],
+  edit: [hasAccount, isAuthor, notBanned, isLive, openToActor, linksCounted],
   delete: [hasAccount, isAuthor],
   remove: [isModerator],
-  restore: [isModerator, notDeleted, notTakenDown],
+  restore: [isModerator, notDeleted, notTakenDown, linksCounted, hasReleasesLeft],
   lock: [isModerator],
   unlock: [isModerator],
   moderate: [isModerator],

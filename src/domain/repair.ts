@@ -19,6 +19,7 @@ export const FINDING_KINDS = {
   account: "Accounts that their shard lacks",
   ban: "Bans copied to a shard",
   case: "The index of cases in D1",
+  hold: "The index of held posts in D1",
   unreachable: "Posts that do not answer",
 };
 
@@ -84,6 +85,8 @@ export const FIRST_AUDIT: AuditCursor = { item: -1, voteItem: 0, voter: 0 };
 export interface Audit extends Pick<PostSnapshot, "subreddit" | "version"> {
   post: number;
   isFirst: boolean;
+  /** The post waits for a moderator. */
+  held: boolean;
   findings: Finding[];
   votes: LoggedVote[];
   /** Their karma is not rounded. */

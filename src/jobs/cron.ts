@@ -1,4 +1,5 @@
 import { isSiteInUse, listShards } from "../db/accounts.ts";
+import { purgeLinkCounts } from "../db/links.ts";
 import { resendLostJobs } from "../db/outbox.ts";
 import { subredditsToPrune } from "../db/subreddits.ts";
 import { listWatched, unwatchObject } from "../db/watched.ts";
@@ -45,7 +46,9 @@ const resendEveryJob = (): Promise<number> => resendLostJobs(0);
 /** Runs once a minute. One job's failure does not stop the others. */
 export async function runCron({ cron }: Pick<ScheduledController, "cron">): Promise<void> {
   const jobs =
-    cron === AT_LOCAL_START ? [resendEveryJob] : [pruneWindows, purgeShards, resendLostJobs, wakeWatchedObjects];
+    cron === AT_LOCAL_START
+      ? [resendEveryJob]
+      : [pruneWindows, purgeShards, purgeLinkCounts, resendLostJobs, wakeWatchedObjects];
   await Promise.all(
     jobs.map((job) => job().catch((error: unknown) => logFailure("cron_failed", error, { job: job.name }))),
   );

@@ -39,6 +39,7 @@ function Composer({
 }): JSX.Element {
   if (member && isOpenTo("reply", context, null))
     return <ReplyForm id={post.post_id} draft={BLANK} label="Add a comment" button="Comment" />;
+  if (post.held) return <p class="notice">This post takes no comments until it is released.</p>;
   if (post.state !== "live") return <p class="notice">This post was {post.state}, so it takes no new comments.</p>;
   if (post.locked) return <p class="notice">A moderator has locked this post, so it takes no new comments or votes.</p>;
   return (
@@ -77,6 +78,12 @@ export function threadPage(discussion: Discussion, sort: CommentSort | undefined
   const sortPath = (other: string): string => `${withQuery(path, { sort: other === "best" ? null : other })}#comments`;
   const main = (
     <>
+      {post.held && post.title !== null && (
+        <p class="notice">
+          This post waits for a moderator, because it has a link that has been posted often today, or very many links.
+          Until it is released, only its author and moderators can read it.
+        </p>
+      )}
       <FullPost post={post} isAuthor={post.author_id === `${member?.id}`} moderates={context.moderates} />
       <section
         id="comments"

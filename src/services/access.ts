@@ -25,9 +25,9 @@ export interface Moderating {
 
 /** Asks D1 rather than a copy, so that a moderator who is dismissed loses the power at once. */
 export async function requireModerator(caller: Caller, name: string, scopes: string[] = []): Promise<Moderating> {
-  const account = isOperator(caller) ? null : await authenticateWrite(caller, scopes);
+  const account = isOperator(caller) ? null : await authenticateWrite(caller, scopes, "CHANGES", { subreddit: name });
   const settings = await requireSettings(name);
-  const actor = account ? actorIn(settings, account.id) : OPERATOR;
+  const actor = account ? { ...account, ...actorIn(settings, account.id) } : OPERATOR;
   unwrap(authorize(actor, "moderate", { community: settings }));
   return { actor, settings };
 }
@@ -48,12 +48,12 @@ export async function requireItemModerator(caller: Caller, ref: ItemRef): Promis
 /** The actor behind an edit or a delete. These need no D1, and while the ranking is down a moderator acts as a member. */
 export async function writerOn(caller: Caller, ref: ItemRef): Promise<Actor> {
   const { subreddit, scopes } = await locate(caller, ref);
-  const { id, banned } = await authenticateWrite(caller, scopes, "CHANGES", { subreddit });
+  const account = await authenticateWrite(caller, scopes, "CHANGES", { subreddit });
   try {
     const community = await withTimeout(Promise.resolve(communityOf(subreddit)), subreddit, LOOKUP_TIMEOUT_MS);
-    return actorIn(community, id, banned);
+    return { ...account, ...actorIn(community, account.id, account.banned) };
   } catch (error) {
-    if (isUnavailable(error)) return actorIn(null, id, banned);
+    if (isUnavailable(error)) return account;
     throw error;
   }
 }

@@ -109,7 +109,7 @@ export async function viewerOf(caller: Caller, wanted: Omit<ViewerRequest, "toke
 
 /**
  * Authenticates and rate-limits a change. The account's next reads of `scopes` skip the caches. With `subreddit`, the
- * actor says whether it is banned there.
+ * actor says whether it is banned there, and whether it is a regular.
  */
 export async function authenticateWrite(
   caller: Caller,

@@ -6,7 +6,7 @@ import { ago, outcome, unique } from "../support/api.ts";
 import { crowdsOf } from "../support/crowds.ts";
 import { exercised, newWorld, operations, pathIn, request, site } from "../support/openapi.ts";
 import { env } from "../support/runtime.ts";
-import { pass, settle, stopClock } from "../support/site.ts";
+import { pass, runAlarms, settle, stopClock } from "../support/site.ts";
 
 // Each call through this `site` is validated against the document. The last test fails if an operation was left out.
 
@@ -70,6 +70,15 @@ test("a brigade's case and its verdicts, and a check that died", async () => {
     expect((await site.ok("GET", `${root}/cases/${case_id}`, who)).decisions).not.toEqual([]);
   }
   expect((await site.ok("GET", `/subreddits/${name}/cases`, founder)).cases).not.toEqual([]);
+});
+
+test("a link that is posted too often, and the queue", async () => {
+  const { name, founder } = await site.subreddit();
+  const link = { title: "Again", content_type: "link", content: "https://example.com/again" };
+  for (let i = 0; i < 4; i++) await site.call("POST", `/r/${name}/posts`, founder, link);
+  await site.post(founder, name, { body: link.content });
+  await runAlarms(env.POST);
+  expect((await site.ok("GET", `/subreddits/${name}/queue?show=held`, founder)).items).toHaveLength(2);
 });
 
 test("every read, of items in every state, by everyone, and again with its ETag", async () => {

@@ -55,7 +55,7 @@ test("changes that come together share a frame, and removed text is not in it", 
   const by = { role: "moderator", id: Number(founder.account_id), banned: false };
   await runInDurableObject(object, (post) => {
     for (const target of [item, 0]) {
-      void post.change(target, { action: "edit", by, body: "Rude" });
+      void post.change(target, { action: "edit", links: [], by, body: "Rude" });
       void post.change(target, { action: "remove", by });
     }
   });

@@ -7,6 +7,7 @@ import { ago, clientOf, sleep } from "../support/api.ts";
 import { folderWith, upwell } from "../support/command.ts";
 import { crowdsOf } from "../support/crowds.ts";
 import { expectSoon } from "../support/expect-soon.ts";
+import { linkTo, newLink } from "../support/links.ts";
 import { startServer } from "../support/server.ts";
 
 const LOG_IN = { username: "returning", password: "a password that survives" };
@@ -41,6 +42,7 @@ async function picture(site, { name, founder, members, post, comment, thread }) 
     cases: await site.casesOn(comment),
     subreddit: await read(`/subreddits/${name}`),
     bans: await read(`/subreddits/${name}/bans`, founder),
+    queue: await read(`/subreddits/${name}/queue?show=held`, founder),
     founder: await read("/me", founder),
   };
 }
@@ -61,6 +63,8 @@ async function populate(site) {
   await site.ok("POST", `/cases/${(await site.casesOn(comment))[0].case_id}/confirm`, founder);
   await site.ok("DELETE", `/posts/${(await site.post(founder, name)).post_id}`, founder);
   await site.ok("PUT", `/subreddits/${name}/bans/${members[23].username}`, founder);
+  const link = linkTo(newLink());
+  for (let i = 0; i < 4; i++) await site.post(founder, name, link);
   await site.succeed("verify");
   return { ...town, comment, thread };
 }
@@ -70,13 +74,13 @@ test("a site round-trips, through an interrupted export and an interrupted resto
   const file = path.join(folderWith(), "site.ndjson");
   const made = await populate(from);
 
-  expect(await from.succeed("export", file)).toContain("56 accounts, 1 subreddit, 123 posts, 71 comments");
+  expect(await from.succeed("export", file)).toContain("56 accounts, 1 subreddit, 127 posts, 71 comments");
   expect(statSync(file).mode & 0o777).toBe(0o600);
   expect((await from.run("export", file)).output).toContain("exists");
   expect((await from.run("export", "--force", path.dirname(file))).output).toContain("not a regular file");
   const bytes = readFileSync(file);
   writeFileSync(`${file}.partial`, bytes.subarray(0, Math.floor(bytes.length * 0.6)));
-  expect(await from.succeed("export", "--force", file)).toMatch(/123 posts, 71 comments[^]*Resuming/);
+  expect(await from.succeed("export", "--force", file)).toMatch(/127 posts, 71 comments[^]*Resuming/);
   expect(existsSync(`${file}.partial`)).toBe(false);
 
   const text = readFileSync(file, "utf8");
@@ -119,6 +123,7 @@ test("a site round-trips, through an interrupted export and an interrupted resto
     { timeout: 60_000, interval: 500 },
   );
   expect(await to.succeed("verify")).toContain("Every copy agrees");
+  expect(before.queue.items).toHaveLength(1);
   const { token } = await to.ok("POST", "/sessions", undefined, LOG_IN);
   await to.vote({ token }, made.thread, 1);
   await to.vote(made.members[0], made.post, 0);

@@ -14,6 +14,11 @@ const writing = {
   your_vote: Direction,
 };
 
+export const Held = z
+  .literal(true)
+  .optional()
+  .describe("Present while the post waits for a moderator because of its links. Its state is then `removed`");
+
 export const PostView = z
   .object({
     post_id: z.string(),
@@ -24,6 +29,7 @@ export const PostView = z
     url: z.string().nullable(),
     permalink: z.string(),
     num_comments: z.int(),
+    held: Held,
     ...writing,
   })
   .meta({ id: "Post" });
@@ -60,9 +66,20 @@ const ItsPost = z.object({ subreddit_id: z.string(), post_title: z.string().null
 
 export const CommentHistory = z.object({ comments: z.array(CommentView.and(ItsPost)), next_cursor: NextCursor });
 
+const QueueItem = PostView.pick({ title: true, body: true, url: true, author: true, permalink: true, created_at: true })
+  .extend({
+    item_id: z.string(),
+    item_type: z.enum(["post", "comment"]),
+    reports: z.array(z.object({ reason: z.string() })),
+  })
+  .meta({ id: "QueueItem" });
+
+export const Queue = z.object({ items: z.array(QueueItem), next_cursor: NextCursor }).meta({ id: "Queue" });
+
 export type PostView = z.infer<typeof PostView>;
 export type CardView = z.infer<typeof CardView>;
 export type Listing = z.infer<typeof Listing>;
 export type Tree = z.infer<typeof Tree>;
 export type FlatThread = z.infer<typeof FlatThread>;
 export type CommentHistory = z.infer<typeof CommentHistory>;
+export type Queue = z.infer<typeof Queue>;

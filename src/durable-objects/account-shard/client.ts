@@ -53,9 +53,14 @@ export const requestViewer = shared<Shard.ViewerRequest, Shard.Viewer>("read", (
   withTimeout(shard.getViewers(requests), "the account store", VIEWER_TIMEOUT_MS),
 );
 export const sendVote = shared<Shard.VoteRequest, Shard.VoteResult>("write", (shard, requests) => shard.cast(requests));
-export const sendSubmission = shared<Shard.Submission, Shard.Submitted>("write", (shard, submissions) =>
-  shard.submit(submissions),
-);
+
+const submitter = (): ((submission: Shard.Submission) => Promise<Shard.Submitted | Refused>) =>
+  shared<Shard.Submission, Shard.Submitted>("write", (shard, submissions) => shard.submit(submissions));
+const [sendPlain, sendLinked] = [submitter(), submitter()];
+
+/** Posts with links wait for D1, so they share no call with what does not. */
+export const sendSubmission = (submission: Shard.Submission): Promise<Shard.Submitted | Refused> =>
+  (submission.links.length > 0 ? sendLinked : sendPlain)(submission);
 
 export const shardMaintenance = (shard: number): Client<Shard.ShardMaintenanceMethods> =>
   maintenanceOf("the account store", () => stubOf(shard));

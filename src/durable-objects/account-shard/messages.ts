@@ -78,6 +78,8 @@ export type Draft =
 export interface Submission {
   token: string;
   draft: Draft;
+  /** A post's links, in canonical form. Finding them takes a parse, which would block the shard. */
+  links: string[];
   origin: Origin;
   idempotency: IdempotencyKey | null;
 }

@@ -18,7 +18,7 @@ import type { ShardEvent } from "./events.ts";
 import { GroupCommit } from "./writes/group-commit.ts";
 import { shardHandlers } from "./handlers.ts";
 import { ShardMaintenance } from "./maintenance.ts";
-import { STRANGER } from "./accounts/memberships.ts";
+import { isRegularMember, STRANGER } from "./accounts/memberships.ts";
 import type * as Shard from "./messages.ts";
 import { participate } from "./writes/participate.ts";
 import { purge } from "./purge.ts";
@@ -59,10 +59,11 @@ export class AccountShard extends DurableObject<Env> implements Shard.ShardMetho
     const store = this.#store;
     const account = store.accounts.authenticate(token);
     if (!account) return BAD_TOKEN;
-    const banned = subreddit !== undefined && store.memberships.find(account.id, nameKey(subreddit)).banned;
+    const membership = subreddit === undefined ? STRANGER : store.memberships.find(account.id, nameKey(subreddit));
+    const actor = { ...actorIn(null, account.id, membership.banned), regular: isRegularMember(membership) };
     return store.write((_, now) => {
       store.recentWrites.note(account.id, scopes, now);
-      return store.limits.charge(limit, account, now, cost) ?? actorIn(null, account.id, banned);
+      return store.limits.charge(limit, account, now, cost) ?? actor;
     });
   }
 

@@ -119,6 +119,7 @@ export async function audit(store: PostStore, from: AuditCursor, options: Verify
     subreddit,
     version,
     isFirst,
+    held: store.content.hold === "waiting",
     findings,
     votes,
     writings,

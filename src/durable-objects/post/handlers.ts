@@ -1,4 +1,5 @@
 import { indexCases } from "../../db/cases.ts";
+import { indexHolds } from "../../db/holds.ts";
 import { COPY_HANDLERS } from "../shared/copy-handlers.ts";
 import type { Handler, Handlers } from "../shared/dispatch.ts";
 import { rulingsOn } from "./cases/rulings.ts";
@@ -18,12 +19,15 @@ function settle(store: PostStore, items: number[]): void {
 
 /** What the items' copies should now hold. */
 function copiesOf(store: PostStore, events: ItemEvent[]): PostEvent[] {
-  const rescored = events.flatMap(({ kind, item }) => (kind === "edited" ? [] : (store.votable(item) ?? [])));
+  const rescored = events.flatMap(({ kind, item }) =>
+    kind === "edited" || kind === "released" ? [] : (store.votable(item) ?? []),
+  );
   const karma = rescored.flatMap((votable) =>
     karmaOf(store, votable, scoreAt(store, votable.item, votable.summary.tally, Date.now()).karma),
   );
+  const released = events.filter(({ kind }) => kind === "released").map(({ item }) => item);
   return [
-    { kind: "snapshot", ...store.snapshot() },
+    { kind: "snapshot", ...store.snapshot(released) },
     ...karma.map((update) => ({ kind: "karma" as const, ...update })),
     ...rescored.map(({ item }) => ({ kind: "cases" as const, item })),
   ];
@@ -41,8 +45,16 @@ export function postHandlers(store: PostStore): Handlers<PostEvent> {
   return {
     ...COPY_HANDLERS,
     edited: changed,
+    released: changed,
     recounted: changed,
     settled: changed,
+    hold: {
+      to: () => "the index of held posts",
+      send() {
+        const { id: post, subreddit, hold } = store.content;
+        return indexHolds([{ post, subreddit, held: hold === "waiting", version: store.state.value.version }]);
+      },
+    },
     cases: {
       to: () => "the index of cases",
       key: ({ item }) => item,

@@ -1,7 +1,7 @@
 import { DurableObject } from "cloudflare:workers";
 import type { Backlog } from "../../domain/backlog.ts";
 import type { Change } from "../../domain/changes.ts";
-import { asRefused, type Refused } from "../../domain/errors.ts";
+import { asRefused, isRefused, type Refused } from "../../domain/errors.ts";
 import { type Baseline, faceValue } from "../../domain/integrity/tally.ts";
 import type { SubredditContext } from "../../domain/integrity/traffic-baseline.ts";
 import type { DeliveryResult, PostMessage, Statuses } from "../../domain/messages.ts";
@@ -11,6 +11,7 @@ import { caseFiles, caseHistory } from "./cases/files.ts";
 import { changeItem } from "./changes.ts";
 import { expand } from "./comments/expand.ts";
 import { postHandlers } from "./handlers.ts";
+import { judgeLinks } from "./links.ts";
 import { Audience } from "./live.ts";
 import { PostMaintenance } from "./maintenance.ts";
 import type * as api from "./messages.ts";
@@ -51,9 +52,15 @@ export class Post extends DurableObject<Env> implements api.PostMethods {
   }
 
   async change(item: number, change: Change): Promise<Refused | null> {
-    const refused = this.#store.sql.transaction(() => changeItem(this.#store, item, change, Date.now()));
-    if (!refused) await this.#store.outbox.deliverEarly(this.#handlers, [{ kind: "edited", item }]);
-    return refused;
+    const links = await judgeLinks(this.#store, item, change);
+    const events = this.#store.sql.transaction(() => changeItem(this.#store, item, change, links));
+    if (isRefused(events)) return events;
+    // The queue asks each post whether it is still held, so D1 can wait for the alarm.
+    await this.#store.outbox.deliverEarly(
+      this.#handlers,
+      events.filter(({ kind }) => kind !== "hold"),
+    );
+    return null;
   }
 
   import(thread: api.ArchivedThread): api.ArchiveResult | Refused {

@@ -22,6 +22,7 @@ function create(store: PostStore, message: PostMessage, context: SubredditContex
   store.saveContent(message.content);
   store.state.value.context = context;
   startItem(store, null, message.vote);
+  if (message.content.hold) store.outbox.add([{ kind: "hold" }]);
   return true;
 }
 

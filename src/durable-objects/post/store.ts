@@ -16,12 +16,12 @@ import type { Votable } from "./state.ts";
 import { CheckpointedState } from "./votes/checkpoint.ts";
 import { VoteLog } from "./votes/log.ts";
 
-/** An item changed, and no shard will carry the result: it was edited or recounted, or its votes' wait has ended. */
+/** An item changed, and no shard will carry the result: it was edited, released or recounted, or its votes' wait has ended. */
 export type ItemEvent = { [Kind in ItemChange]: { kind: Kind; item: number } }[ItemChange];
-type ItemChange = "edited" | "recounted" | "settled";
+type ItemChange = "edited" | "released" | "recounted" | "settled";
 
 /** What a post's outbox holds. Each kind has a handler in handlers.ts. */
-export type PostEvent = ItemEvent | CopyEvent | { kind: "cases"; item: number };
+export type PostEvent = ItemEvent | CopyEvent | { kind: "cases"; item: number } | { kind: "hold" };
 
 /** A card leaves memory with its content. */
 const cards = new WeakMap<PostContent, string | null>();
@@ -81,8 +81,10 @@ export class PostStore {
     return { subreddit, state, locked, moderationVersion: this.state.value.moderationVersion };
   }
 
-  snapshot(newItems: number[] = []): PostSnapshot {
+  snapshot(created: number[] = []): PostSnapshot {
     const { content } = this;
+    // A held post enters the streams of new posts when it is released.
+    const newItems = content.hold ? created.filter((item) => item !== THE_POST) : created;
     const { id, subreddit } = content;
     const { version, moderationVersion, numComments, summary } = this.state.value;
     const { ups, siteUps, downs, shown } = this.score;

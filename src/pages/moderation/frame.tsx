@@ -4,7 +4,7 @@ import { Banner, Tabs } from "../parts/basics.tsx";
 import { moderationPath } from "../paths.ts";
 import { capitalised } from "../words.ts";
 
-const TABS = ["cases", "settings", "bans", "moderators"] as const;
+const TABS = ["cases", "queue", "settings", "bans", "moderators"] as const;
 
 /** What every moderator's page of one subreddit has around it. */
 export function moderationPage(subreddit: string, tab: (typeof TABS)[number], content: Child): Page {

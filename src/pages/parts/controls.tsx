@@ -3,7 +3,7 @@ import type { PostView } from "../../domain/views/items.ts";
 import type { VoteValue } from "../../domain/vote.ts";
 import { Action, Ago } from "./basics.tsx";
 
-type Item = Pick<PostView, "state" | "locked" | "edited_at" | "created_at">;
+type Item = Pick<PostView, "state" | "held" | "locked" | "edited_at" | "created_at">;
 
 /** Each button carries the vote that pressing it would leave. */
 export function Votes(props: { id: string; score: number; vote: VoteValue; closed: boolean }): JSX.Element {
@@ -37,7 +37,8 @@ export function Dates({ item }: { item: Item }): JSX.Element {
     <>
       <Ago time={item.created_at} />
       {item.edited_at && item.state === "live" && <span>edited</span>}
-      {item.state === "removed" && <span class="badge danger">Removed</span>}
+      {item.state === "removed" && !item.held && <span class="badge danger">Removed</span>}
+      {item.held && <span class="badge warning">Held</span>}
       {item.locked && <span class="badge warning">Locked</span>}
     </>
   );
@@ -61,7 +62,7 @@ export function AuthorTools({ id, item, editable }: { id: string; item: Item; ed
   );
 }
 
-export function ModeratorTools({ id, item: { state, locked } }: { id: string; item: Item }): JSX.Element {
+export function ModeratorTools({ id, item: { state, held, locked } }: { id: string; item: Item }): JSX.Element {
   const tool = (action: string, label: string): JSX.Element => (
     <Action class="moderate" path={`/app/items/${id}/${action}`}>
       {label}
@@ -69,8 +70,8 @@ export function ModeratorTools({ id, item: { state, locked } }: { id: string; it
   );
   return (
     <>
-      {state === "live" && tool("remove", "Remove")}
-      {state === "removed" && tool("restore", "Restore")}
+      {state === "removed" && tool("restore", held ? "Release" : "Restore")}
+      {(state === "live" || held) && tool("remove", "Remove")}
       {state !== "deleted" && (locked ? tool("unlock", "Unlock") : tool("lock", "Lock"))}
     </>
   );

@@ -7,7 +7,7 @@ import { counted } from "../words.ts";
 import { Author, CommunityLink, Prose } from "./basics.tsx";
 import { AuthorTools, Dates, ModeratorTools, revisionOf, Votes } from "./controls.tsx";
 
-export const titleOf = (post: PostView): string => post.title ?? `[${post.state}]`;
+export const titleOf = (post: PostView): string => post.title ?? `[${post.held ? "held" : post.state}]`;
 
 export const previewText = (card: Pick<CardView, "body" | "body_truncated">): string =>
   plainText(card.body ?? "") + (card.body_truncated ? "…" : "");
@@ -40,7 +40,12 @@ function Outbound({ url }: { url: string }): JSX.Element {
   );
 }
 
-export function PostCard(props: { post: CardView; withCommunity: boolean; votes: Child }): JSX.Element {
+export function PostCard(props: {
+  post: CardView;
+  withCommunity: boolean;
+  votes: Child;
+  children?: Child;
+}): JSX.Element {
   const { post } = props;
   return (
     <article class="post" id={`item-${post.post_id}`}>
@@ -59,6 +64,7 @@ export function PostCard(props: { post: CardView; withCommunity: boolean; votes:
           <a class="discuss" href={`${post.permalink}#comments`}>
             {counted(post.num_comments, "comment")}
           </a>
+          {props.children}
         </div>
       </div>
       {props.votes}
@@ -66,7 +72,8 @@ export function PostCard(props: { post: CardView; withCommunity: boolean; votes:
   );
 }
 
-export function Gone({ state }: Pick<PostView, "state">): JSX.Element {
+export function Gone({ state, held }: Pick<PostView, "state" | "held">): JSX.Element {
+  if (held) return <p class="prose gone">Waiting for a moderator.</p>;
   return <p class="prose gone">{state === "deleted" ? "Deleted by its author." : "Removed by a moderator."}</p>;
 }
 
@@ -79,7 +86,7 @@ export function FullPost(props: { post: PostView; isAuthor: boolean; moderates: 
         <Byline post={post} withCommunity />
         <h1 dir="auto">{titleOf(post)}</h1>
         {post.url && <Outbound url={post.url} />}
-        {post.title === null ? <Gone state={post.state} /> : post.body && <Prose text={post.body} />}
+        {post.title === null ? <Gone state={post.state} held={post.held} /> : post.body && <Prose text={post.body} />}
         <div class="actions">
           <a class="discuss" href={`${post.permalink}#comments`} data-comment-count>
             {counted(post.num_comments, "comment")}

@@ -65,7 +65,9 @@ export function postThing(post: PostView, origin: string): Thing {
     domain: url === null ? `self.${post.subreddit_id}` : new URL(url).hostname.replace(/^www\./, ""),
     permalink,
     num_comments: post.num_comments,
-    removed_by_category: { live: null, deleted: "deleted", removed: "moderator" }[state],
+    removed_by_category: { live: null, deleted: "deleted", removed: post.held ? "automod_filtered" : "moderator" }[
+      state
+    ],
     upvote_ratio: null,
     over_18: false,
     spoiler: false,

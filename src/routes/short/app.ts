@@ -1,6 +1,6 @@
 import { z } from "zod";
 import { COMMENT_SORTS } from "../../domain/ranking.ts";
-import { FlatThread, Listing } from "../../domain/views/items.ts";
+import { FlatThread, Held, Listing } from "../../domain/views/items.ts";
 import { readFeed } from "../../services/feeds/read.ts";
 import { createComment, createPost } from "../../services/items/create.ts";
 import { refOf } from "../../services/items/refs.ts";
@@ -47,12 +47,12 @@ export const shortRoutes = new Router("Short routes", "account")
       summary: "Submit a post",
       headers: IdempotencyHeader,
       body: NewPost,
-      reply: json(201, z.object({ post_id: z.string(), permalink: z.string() }), "The post"),
+      reply: json(201, z.object({ post_id: z.string(), permalink: z.string(), held: Held }), "The post"),
     },
     async ({ caller, params, headers, body: { title, content_type: kind, content } }) => {
       const post = { subreddit: params.name, title, kind, content: content ?? "" };
-      const { post_id, permalink } = await createPost(caller, post, idempotencyOf(headers));
-      return { post_id, permalink };
+      const { post_id, permalink, held } = await createPost(caller, post, idempotencyOf(headers));
+      return { post_id, permalink, ...(held && { held }) };
     },
   )
   .on(

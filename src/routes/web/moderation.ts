@@ -5,15 +5,17 @@ import { kindOf } from "../../domain/ids.ts";
 import { seniorityOf } from "../../domain/permissions.ts";
 import { Packs, Posting } from "../../domain/views/subreddits.ts";
 import { bansPage, moderatorsPage } from "../../pages/moderation/people.tsx";
+import { queuePage } from "../../pages/moderation/queue.tsx";
 import { communitySettingsPage, RULE_SLOTS } from "../../pages/moderation/settings.tsx";
 import { moderationPath } from "../../pages/paths.ts";
 import { type Moderating, requireModerator } from "../../services/access.ts";
 import { moderateItem } from "../../services/items/change.ts";
 import { refOf } from "../../services/items/refs.ts";
 import { appointModerator, dismissModerator, listBans, setBanned } from "../../services/subreddits/moderators.ts";
+import { listHeldPosts } from "../../services/subreddits/queue.ts";
 import { fingerprintOf, SETTINGS, updateSubreddit } from "../../services/subreddits/settings.ts";
 import { Description, PageQuery, Rules } from "../inputs.ts";
-import { BOTH, button, form, valid, type Visit } from "./handlers.ts";
+import { BOTH, button, form, page, valid, type Visit } from "./handlers.ts";
 import { permalinkOf } from "./reading.ts";
 
 const Settings = z.object({ description: Description, posting: Posting, packs: Packs, rules: Rules });
@@ -80,6 +82,10 @@ const moderators = form({
   },
 });
 
+const queue = page(async (visit) =>
+  queuePage(await listHeldPosts(visit.caller, nameIn(visit), valid(PageQuery, visit.c.req.query()))),
+);
+
 const liftBan = button((visit) => setBanned(visit.caller, nameIn(visit), userIn(visit), false));
 
 const dismiss = button(async (visit) => {
@@ -99,6 +105,7 @@ const onItem = button(async ({ c, caller }) => {
 });
 
 export const moderationRoutes = new Hono()
+  .get("/r/:name/queue", queue)
   .on(BOTH, "/r/:name/settings", settingsForm)
   .on(BOTH, "/r/:name/bans", bans)
   .post("/r/:name/bans/:user/remove", liftBan)

@@ -1,6 +1,7 @@
 import type { Change, ModeratorAction } from "../../domain/changes.ts";
 import { unwrap } from "../../domain/errors.ts";
-import type { ItemRef } from "../../domain/ids.ts";
+import { type ItemRef, THE_POST } from "../../domain/ids.ts";
+import { linksOf } from "../../domain/links.ts";
 import { postObject } from "../../durable-objects/post/client.ts";
 import { requireItemModerator, writerOn } from "../access.ts";
 import type { Caller } from "../caller.ts";
@@ -11,7 +12,8 @@ async function change(ref: ItemRef, what: Change): Promise<void> {
 }
 
 export async function editItem(caller: Caller, ref: ItemRef, body: string): Promise<void> {
-  await change(ref, { action: "edit", by: await writerOn(caller, ref), body });
+  const by = await writerOn(caller, ref);
+  await change(ref, { action: "edit", by, body, links: ref.item === THE_POST ? linksOf({ url: null, body }) : [] });
 }
 
 export async function deleteItem(caller: Caller, ref: ItemRef): Promise<void> {

@@ -1,6 +1,7 @@
 import { type CommentContent, commentView, type PostContent, postView } from "../../domain/content.ts";
 import { unwrap, asRefused, isRefused, Refusal, type Refused, unavailable } from "../../domain/errors.ts";
 import { type ItemRef, parseRef, THE_POST } from "../../domain/ids.ts";
+import { linksOf } from "../../domain/links.ts";
 import { DAY } from "../../domain/time.ts";
 import type { CommentView, PostView } from "../../domain/views/items.ts";
 import { sendSubmission } from "../../durable-objects/account-shard/client.ts";
@@ -36,7 +37,8 @@ function submit(caller: Caller, draft: Draft, idempotency: Idempotency | null): 
     lifetime: idempotency.lifetime ?? DAY,
     fingerprint: digest(JSON.stringify(draft)),
   };
-  return sendSubmission({ token: tokenOf(caller), draft, origin: originOf(caller), idempotency: key });
+  const [token, links] = [tokenOf(caller), draft.type === "post" ? linksOf(draft) : []];
+  return sendSubmission({ token, draft, links, origin: originOf(caller), idempotency: key });
 }
 
 /** A repeat's item exists, though it may still be in its shard's outbox. A 404 would tell the client that it does not. */
@@ -55,7 +57,7 @@ export async function createPost(
     await submit(caller, { type: "post", subreddit, title, kind, body, url }, idempotency),
   );
   return content
-    ? { ...postView(content as PostContent, 1, 0), your_vote: 1 }
+    ? { ...postView(content as PostContent, 1, 0, true), your_vote: 1 }
     : readPost(caller, post).catch(notYetDelivered);
 }
 

@@ -15,6 +15,7 @@ import { mapBounded } from "../../platform/concurrency.ts";
 import { type Ban, bans } from "./copies/bans.ts";
 import { cardsIn, postRowsIn, refillStream } from "./copies/cards.ts";
 import { cases } from "./copies/cases.ts";
+import { holds } from "./copies/holds.ts";
 import { memberCountsOf, readMemberCounts, settingsOf, subscribersOf } from "./copies/subreddits.ts";
 import { loggedVotesOf, shardVotes } from "./copies/votes.ts";
 import { writings } from "./copies/writings.ts";
@@ -52,7 +53,7 @@ async function readDeleted(step: Step, accounts: number[]): Promise<Map<number, 
 
 async function checkThreads(step: Step, posts: number[]): Promise<void> {
   const from = step.cursor(FIRST_AUDIT);
-  const { audits } = await step.check([shardVotes, writings, cases], async () => {
+  const { audits } = await step.check([shardVotes, writings, cases, holds], async () => {
     const replies = await step.askPosts(posts, (id) => postMaintenance(id).audit(from, step.options));
     const audits = [...replies.values()].filter((audit) => audit !== null);
     step.report(audits.flatMap(({ findings }) => findings));

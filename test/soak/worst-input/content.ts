@@ -134,6 +134,19 @@ async function writeHistories(site, subreddit) {
   return { author, eraser, posts, comments };
 }
 
+/** As many different links as the longest body holds. */
+export const MOST_LINKS = times(4000, (i) => `http://a.co/${i.toString(36)}`)
+  .join(" ")
+  .slice(0, TEXT_LIMITS.body);
+
+/** More longest posts than a page of the queue holds, all with one link and by an author who is no regular. */
+async function fillQueue(site, subreddit) {
+  const spammer = await site.account();
+  await site.ok("POST", `/subreddits/${subreddit}/subscribe`, spammer);
+  const body = fill("https://example.com/spam ", "\u0001")(TEXT_LIMITS.body);
+  await each(times(104, String), () => site.post(spammer, subreddit, { ...LONGEST_POST, body }));
+}
+
 export const VOTERS = 5000;
 
 async function openCase(site, post) {
@@ -177,6 +190,7 @@ export async function fillSite(site) {
   );
   const threads = await importThreads(site, archive);
   const histories = await writeHistories(site, written);
+  await fillQueue(site, written);
   const caseId = await openCase(site, histories.posts[0]);
   return { founder, subreddits, written, links, archive, emptied, archivedPosts, threads, ...histories, caseId };
 }

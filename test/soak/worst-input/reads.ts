@@ -95,11 +95,12 @@ export async function lists({ world, visit, read }) {
       "/me/subscriptions",
       `/subreddits/${written}/bans`,
       `/subreddits/${written}/cases`,
+      `/subreddits/${written}/queue?show=held`,
     ].map((path) => `/api/v1${path}`),
     ...["/communities?show=joined", "/communities/new", `/submit?r=${written}`, "/settings", "/settings/delete"].map(
       (path) => `/app${path}`,
     ),
-    ...["settings", "bans", "moderators", "cases"].map((page) => `/app/r/${written}/${page}`),
+    ...["settings", "bans", "moderators", "cases", "queue"].map((page) => `/app/r/${written}/${page}`),
     "/subreddits/mine/subscriber",
     `/r/${written}/about/banned`,
   ];

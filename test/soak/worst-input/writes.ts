@@ -1,6 +1,6 @@
 import { MAX_SUBSCRIPTIONS } from "../../../src/domain/community.ts";
 import { unique } from "../../support/api.ts";
-import { LONGEST_COMMENT, LONGEST_POST, LONGEST_SETTINGS, TEXTS, times } from "./content.ts";
+import { LONGEST_COMMENT, LONGEST_POST, LONGEST_SETTINGS, MOST_LINKS, TEXTS, times } from "./content.ts";
 import { EVERY_SUBSCRIPTION, form, WHOLE_LOG } from "./meter.ts";
 
 export async function writingAndVoting({ world, visit, api, drained }) {
@@ -23,6 +23,8 @@ export async function writingAndVoting({ world, visit, api, drained }) {
   await write("POST", `/app/reply/${parent}`, form({ body: text }));
   await write("POST", `/app/reply/${threads.deletedChain.comments.at(-2)}`, form({ body: text }), { status: 404 });
   await write("PATCH", `/api/v1/posts/${post_id}`, { body: `> [](/a)${TEXTS.addresses(39_000)}` });
+  await write("POST", "/api/v1/posts", { subreddit_id: sr, kind: "text", title, body: MOST_LINKS });
+  await write("PATCH", `/api/v1/posts/${post_id}`, { body: MOST_LINKS });
   await write("PATCH", `/api/v1/comments/${comment_id}`, { body: TEXTS.table(10_000) });
   await write("POST", "/api/editusertext", form({ thing_id: `t3_${post_id}`, text: TEXTS.quotes(40_000) }));
   await write("POST", `/app/edit/${post_id}`, form({ body }));

@@ -25,6 +25,8 @@ export const STRANGER: Readonly<Membership> = {
   banVersion: 0,
 };
 
+export const isRegularMember = ({ regular, vouched }: Membership): boolean => regular || vouched;
+
 type Row = Omit<Membership, "vouched" | "regular" | "banned"> & Record<"vouched" | "regular" | "banned", number>;
 
 /** Memberships, and this shard's count of them per subreddit. Subreddits are named by their keys. */

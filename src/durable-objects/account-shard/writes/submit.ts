@@ -1,13 +1,16 @@
-import type { Writing } from "../../../domain/content.ts";
+import { HELD, type Writing } from "../../../domain/content.ts";
 import { refuse, type Refused } from "../../../domain/errors.ts";
 import { type ItemRef, THE_POST, timeOf } from "../../../domain/ids.ts";
+import type { LinkVerdict } from "../../../domain/links.ts";
 import type { PostMessage } from "../../../domain/messages.ts";
 import { authorize } from "../../../domain/permissions.ts";
 import { feedScope, LATE_WRITE, threadScope } from "../../../domain/scopes.ts";
 import type { Handlers } from "../../shared/dispatch.ts";
 import type { Account } from "../accounts/accounts.ts";
+import { isRegularMember } from "../accounts/memberships.ts";
 import type { ShardEvent } from "../events.ts";
 import type { Draft, Submission, Submitted } from "../messages.ts";
+import { judgeLinks } from "./links.ts";
 import { type Participant, participate, type Steps } from "./participate.ts";
 import { takePart } from "./standing.ts";
 import type { ShardStore } from "../store.ts";
@@ -30,7 +33,7 @@ function repeatOf(
   return refuse("conflict", "this Idempotency-Key was used for a different request", { field: "Idempotency-Key" });
 }
 
-function compose(store: ShardStore, draft: Draft, { account, target, now }: Participant): Submitted {
+function compose(store: ShardStore, draft: Draft, { account, target, now }: Participant, held: boolean): Submitted {
   const id = store.mint(draft.type, now);
   const writing: Writing = {
     authorId: account.id,
@@ -47,38 +50,49 @@ function compose(store: ShardStore, draft: Draft, { account, target, now }: Part
     return {
       post: id,
       item: THE_POST,
-      content: { ...writing, id, subreddit: target.community.name, title, kind, url },
+      content: { ...writing, id, subreddit: target.community.name, title, kind, url, ...(held && HELD) },
     };
   }
   const depth = "post" in target && target.comment ? target.comment.depth + 1 : 0;
   return { post: draft.parent.post, item: id, content: { ...writing, item: id, parent: draft.parent.item, depth } };
 }
 
-const SUBMIT: Steps<Submission, Submitted> = {
+/** The posts of one batch that have links: those that were admitted, and then the verdict on each. */
+interface Linked {
+  admitted: [Submission, Account][];
+  verdicts: Map<Submission, LinkVerdict>;
+}
+
+const stepsFor = (linked: Linked): Steps<Submission, Submitted> => ({
   admit(store, submission, account, now) {
     const { draft } = submission;
-    return (
+    const answer =
       repeatOf(store, submission, account, now) ??
       store.refuseBacklog(draft.type === "post" ? null : draft.parent.post) ??
-      store.limits.charge(draft.type === "post" ? "POSTS" : "COMMENTS", account, now)
-    );
+      store.limits.charge(draft.type === "post" ? "POSTS" : "COMMENTS", account, now);
+    if (!answer && submission.links.length > 0) linked.admitted.push([submission, account]);
+    return answer;
   },
 
   targetOf: ({ draft }) => (draft.type === "post" ? draft.subreddit : draft.parent),
 
   write(store, submission, participant) {
     const { account, actor, membership, target, subreddit, events, now } = participant;
+    const links = submission.links.length === 0 ? "allowed" : (linked.verdicts.get(submission) ?? "unknown");
+    const regular = isRegularMember(membership);
     // The key is checked again because a duplicate may have come in during the lookup.
     const answer =
       repeatOf(store, submission, account, now) ??
       ("post" in target
         ? authorize(actor, "reply", target)
-        : authorize(actor, "post", { ...target, joined: membership.since !== null }));
+        : authorize({ ...actor, regular }, "post", { ...target, joined: membership.since !== null, links }));
     if (answer) return answer;
 
     const { draft, origin, idempotency } = submission;
-    const { post, item, content } = compose(store, draft, participant);
     const voter = takePart(store, participant, origin);
+    // Taking part brings the membership up to date, so its author may be a regular as of this post.
+    const held = links === "repeated" && !isRegularMember(store.memberships.find(account.id, subreddit));
+    const { post, item, content } = compose(store, draft, participant, held);
     const { vote } = store.votes.record(account, { post, item, subreddit, value: 1, voter }, now);
     store.writings.add(account.id, { post, item }, subreddit);
     if (idempotency) {
@@ -89,7 +103,7 @@ const SUBMIT: Steps<Submission, Submitted> = {
     store.recentWrites.note(account.id, [threadScope(post), ...(item === THE_POST ? [feedScope(subreddit)] : [])], now);
     return { post, item, content };
   },
-};
+});
 
 /**
  * Creates posts and comments. Each is durable once it is in the outbox, which delivers it whatever happens next. It is
@@ -103,9 +117,11 @@ export async function submit(
 ): Promise<(Submitted | Refused)[]> {
   const startedAt = Date.now();
   let created: ShardEvent[] = [];
-  const outcomes = await participate(store, submissions, SUBMIT, (work) =>
-    store.write((events, now) => work((created = events), now)),
-  );
+  const linked: Linked = { admitted: [], verdicts: new Map() };
+  const outcomes = await participate(store, submissions, stepsFor(linked), async (work) => {
+    if (linked.admitted.length > 0) linked.verdicts = await judgeLinks(store, linked.admitted);
+    return store.write((events, now) => work((created = events), now));
+  });
   // A new post goes on to the feeds at once. A comment is read from its post, so the rest can follow by the alarm.
   const canWait = (next: ShardEvent): boolean => !("newItems" in next && next.newItems.includes(THE_POST));
   const items = created.filter((event) => "content" in event);
