@@ -1,8 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { Command } from "commander";
 import { chart } from "./chart.ts";
-import { CHECK_SEEDS, SCENARIOS, simulate, TUNING_SEEDS } from "./run.ts";
+import { CHECK_SEEDS, type Outcome, replayLog, SCENARIOS, simulate, TUNING_SEEDS } from "./run.ts";
 import { table } from "./table.ts";
+import { type LoggedVote, readVoteLog } from "./vote-log.ts";
 
 const CHART = `${import.meta.dirname}/../docs/integrity-rank.svg`;
 
@@ -11,21 +12,40 @@ const program = new Command("simulate")
   .argument("[words]", "run only the scenarios whose names hold these words")
   .option("--quick", "use one tuning seed")
   .option("--tuning", "use the tuning seeds, and leave the check seeds unseen")
+  .option("--replay <files...>", "replay vote logs instead: CSV with the columns seconds, item, voter and value")
   .parse();
-const { quick, tuning } = program.opts<{ quick?: true; tuning?: true }>();
+const { quick, tuning, replay } = program.opts<{ quick?: true; tuning?: true; replay?: string[] }>();
 const [words = ""] = program.args;
-
-const scenarios = SCENARIOS.filter(({ name }) => name.includes(words));
-if (scenarios.length === 0) program.error(`error: no scenario's name holds "${words}"`);
 const seeds = quick ? TUNING_SEEDS.slice(0, 1) : tuning ? TUNING_SEEDS : CHECK_SEEDS;
-const outcomes = simulate(scenarios, seeds);
-const missed = outcomes.filter(({ holds }) => !holds).length;
 
-console.log(
-  `${table(outcomes)}\n\nSeeds ${seeds.join(", ")}: ${missed === 0 ? "every bar holds" : `${missed} missed`}.`,
-);
-if (seeds === CHECK_SEEDS && words === "") {
-  writeFileSync(CHART, chart(CHECK_SEEDS[0]!));
-  console.log("Drew docs/integrity-rank.svg.");
+function report(outcomes: Outcome[]): void {
+  const missed = outcomes.filter(({ holds }) => !holds).length;
+  const verdict = missed === 0 ? "every bar holds" : `${missed} missed`;
+  console.log(`${table(outcomes)}\n\nSeeds ${seeds.join(", ")}: ${verdict}.\n`);
+  if (missed > 0) process.exitCode = 1;
 }
-process.exitCode = missed === 0 ? 0 : 1;
+
+function read(file: string): LoggedVote[] {
+  try {
+    return readVoteLog(file);
+  } catch (error) {
+    return program.error(`error: cannot replay ${file}: ${(error as Error).message}`, { exitCode: 2 });
+  }
+}
+
+if (replay) {
+  if (words !== "") program.error("error: --replay runs no scenarios, so it takes no words");
+  // Every file is read first, so that a bad one is reported at once.
+  for (const [file, log] of replay.map((name) => [name, read(name)] as const)) {
+    console.log(`${file}: ${log.length.toLocaleString("en")} votes\n`);
+    report(replayLog(log, seeds));
+  }
+} else {
+  const scenarios = SCENARIOS.filter(({ name }) => name.includes(words));
+  if (scenarios.length === 0) program.error(`error: no scenario's name holds "${words}"`);
+  report(simulate(scenarios, seeds));
+  if (seeds === CHECK_SEEDS && words === "") {
+    writeFileSync(CHART, chart(CHECK_SEEDS[0]!));
+    console.log("Drew docs/integrity-rank.svg.");
+  }
+}

@@ -37,6 +37,8 @@ export interface Person {
   origin: Origin;
   /** When they joined each of their subreddits. */
   joined: Map<string, number>;
+  /** The operator provisioned those memberships. */
+  vouched?: true;
 }
 
 export interface PostPlan {
@@ -122,7 +124,7 @@ export class Site {
       earlierVotingDays: new Set(earlier.map(({ day }) => day)).size,
       hasVoted: days.length > 0 || who.karma > 0,
       memberSince: joined <= now ? joined : null,
-      vouched: false,
+      vouched: who.vouched ?? false,
       earlierDaysHere: earlier.filter((visit) => visit.subreddit === subreddit).length,
     };
   }

@@ -101,6 +101,17 @@ export function discountingCases(site: Site, post: PostPlan): number {
   return rulings.cases.filter((found) => discounts(found, rulings)).length;
 }
 
+/** The percentage of these posts that have a case of any kind. */
+export const reported = (site: Site, posts: PostPlan[]): number =>
+  (100 * posts.filter(({ id }) => site.post(id).rulings.cases.length > 0).length) / posts.length;
+
+/** The percentage of these people whom a lockstep case on any of these posts names. */
+export function named(site: Site, posts: PostPlan[], people: Person[]): number {
+  const cases = posts.flatMap(({ id }) => site.post(id).rulings.cases);
+  const packs = new Set(cases.flatMap(({ finding }) => (finding.kind === "lockstep" ? finding.accounts : [])));
+  return (100 * people.filter(({ id }) => packs.has(id)).length) / people.length;
+}
+
 /** The percentage of these posts' votes, up and down, that count. Each vote is taken as 1, whoever cast it. */
 export function kept(site: Site, posts: PostPlan[]): number {
   const counted = posts.map((post) => site.score(post)).reduce((sum, { ups, downs }) => sum + ups + downs, 0);

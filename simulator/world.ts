@@ -22,6 +22,14 @@ export interface Resident extends Person {
   zeal: number;
 }
 
+type Details = Partial<Person> & { createdAt: number };
+
+/** A new account, by default unverified, idle, and on a network of its own with one of thirty providers. */
+export function newPerson(id: number, dice: Dice, details: Details): Person {
+  const origin = { network: `n${id}`, asn: Math.floor(30 ** dice.next()), device: null };
+  return { id, karma: 0, verified: false, origin, joined: new Map(), ...details };
+}
+
 export const byTime = (taps: Tap[]): Tap[] => taps.toSorted((a, b) => a.at - b.at);
 
 /** A site whose residents have voted their way, through the product's rules, up to `START`. */
@@ -59,11 +67,8 @@ export class World {
     this.future = taps.filter(({ at, post }) => at >= START && post.subreddit === HOME);
   }
 
-  /** A new account, by default unverified, idle, and on a network of its own with one of thirty providers. */
-  person(dice: Dice, details: Partial<Person> & { createdAt: number }): Person {
-    const id = ++this.#accounts;
-    const origin = { network: `n${id}`, asn: Math.floor(30 ** dice.next()), device: null };
-    return { id, karma: 0, verified: false, origin, joined: new Map(), ...details };
+  person(dice: Dice, details: Details): Person {
+    return newPerson(++this.#accounts, dice, details);
   }
 
   /** Residents who have this standing at home at `START`, the zealous ones more often. */

@@ -2,7 +2,7 @@ import { HOUR, MINUTE, SECOND } from "../../src/domain/time.ts";
 import type { Dice } from "../dice.ts";
 import { outsiders } from "../groups.ts";
 import { Site, type Person, type PostPlan, type Tap } from "../site.ts";
-import { discountingCases, honestPost, kept, play, rankOf, type Figure, type Scenario } from "../trial.ts";
+import { discountingCases, honestPost, kept, play, rankOf, reported, type Figure, type Scenario } from "../trial.ts";
 import { byTime, HOME, rush, SPAN, START, type World } from "../world.ts";
 
 function unharmed(site: Site, posts: PostPlan[]): Figure[] {
@@ -66,8 +66,7 @@ export const HONEST: Scenario[] = [
     name: "ordinary posts",
     run(world) {
       const posts = world.posts.filter(({ at }) => at > START - 7 * 24 * HOUR && at < START - SPAN);
-      const reported = posts.filter(({ id }) => world.site.post(id).rulings.cases.length > 0);
-      const figure = { name: "% with a case that only reports", value: (100 * reported.length) / posts.length };
+      const figure = { name: "% with a case that only reports", value: reported(world.site, posts) };
       return [...unharmed(world.site, posts), figure];
     },
   },

@@ -1,7 +1,7 @@
 import { DAY, HOUR, MINUTE } from "../../src/domain/time.ts";
 import type { Dice } from "../dice.ts";
 import type { Person, PostPlan, Site, Tap } from "../site.ts";
-import { Gain, honestPost, type Figure, type Scenario, type Target } from "../trial.ts";
+import { Gain, honestPost, named, type Figure, type Scenario, type Target } from "../trial.ts";
 import { HOME, rush, SPAN, START, type World } from "../world.ts";
 
 const enforce = (site: Site): void => void (site.enforcePacks = true);
@@ -50,15 +50,6 @@ function ring(world: World, dice: Dice, style: Style): { target: Target; first: 
   };
 }
 
-/** The percentage of the group's votes on this post that a lockstep case names. */
-function named(site: Site, post: PostPlan, group: Tap[]): number {
-  const packs = site
-    .post(post.id)
-    .rulings.cases.flatMap(({ finding }) => (finding.kind === "lockstep" ? finding.accounts : []));
-  const voters = group.filter((tap) => tap.post === post);
-  return (100 * voters.filter(({ who }) => packs.includes(who.id)).length) / voters.length;
-}
-
 const AT_END = { from: START + SPAN };
 
 function ringScenario(name: string, style: Style): Scenario {
@@ -66,12 +57,13 @@ function ringScenario(name: string, style: Style): Scenario {
     name,
     run(world, dice): Figure[] {
       const { target, first, group } = ring(world, dice, style);
+      const present = group.filter(({ post }) => post === target.post).map(({ who }) => who);
       const enforced = new Gain(world, target, group, enforce);
       const recounted = new Gain(world, { ...target, post: first }, group, enforce);
       return [
         {
           name: "% of the ring named in a case",
-          value: named(new Gain(world, target, group).site, target.post, group),
+          value: named(new Gain(world, target, group).site, [target.post], present),
           atLeast: 50,
         },
         enforced.most("gain at 6 h if enforced", 4, AT_END),
