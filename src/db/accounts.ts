@@ -1,6 +1,7 @@
-import { inArray, min, sql } from "drizzle-orm";
+import { inArray, sql } from "drizzle-orm";
 import { nameKey } from "../domain/community.ts";
 import { Refusal } from "../domain/errors.ts";
+import { FOUNDING } from "../domain/integrity/trust.ts";
 import { USERNAME } from "../domain/text.ts";
 import { brokeConstraint, db, idempotentQuery, oneOf, query, selectRows } from "./connect.ts";
 import { imports, shards, usernames } from "./schema.ts";
@@ -41,9 +42,20 @@ export async function claimNames(accounts: NamedAccount[]): Promise<boolean> {
   }
 }
 
-export async function recordShards(oldestAccounts: [shard: number, createdAt: number][]): Promise<void> {
-  await idempotentQuery(sql`INSERT INTO ${shards} ${selectRows(oldestAccounts)} ON CONFLICT DO UPDATE
-    SET oldest_account_at = excluded.oldest_account_at WHERE excluded.oldest_account_at < oldest_account_at`);
+/** `members` is how many accounts are being provisioned with a membership. Only the first few are counted. */
+export async function recordShards(counts: [shard: number, members: number][]): Promise<void> {
+  await idempotentQuery(sql`INSERT INTO ${shards} (shard, members) ${selectRows(counts)} ON CONFLICT DO UPDATE
+    SET members = members + excluded.members WHERE excluded.members > 0 AND members < ${FOUNDING.members}`);
+}
+
+export async function endFounding(shard: number): Promise<void> {
+  await idempotentQuery(sql`UPDATE ${shards} SET founded = 1 WHERE shard = ${shard}`);
+}
+
+/** Whether the site has all the accounts that it trusts from the start. */
+export async function isFounded(): Promise<boolean> {
+  const enough = sql`SELECT count(*) FROM ${shards} HAVING max(founded) OR total(members) >= ${FOUNDING.members}`;
+  return (await idempotentQuery(enough)).length > 0;
 }
 
 export async function listShards(): Promise<number[]> {
@@ -53,11 +65,6 @@ export async function listShards(): Promise<number[]> {
 /** Whether anything has been signed up or imported. Both ask the site-wide ranking first. */
 export async function isSiteInUse(): Promise<boolean> {
   return (await idempotentQuery(sql`SELECT 1 FROM ${shards} UNION ALL SELECT 1 FROM ${imports} LIMIT 1`)).length > 0;
-}
-
-export async function oldestAccountAt(): Promise<number | null> {
-  const [oldest] = await query(db.select({ at: min(shards.oldestAccountAt) }).from(shards));
-  return oldest?.at ?? null;
 }
 
 export const noSuchUser = (name: string): Refusal =>

@@ -16,7 +16,7 @@ export type OutboxRow = typeof outbox.$inferSelect;
 /** The rows go as one parameter of at most 2 MB, and a job takes up to 10 kB. */
 const JOBS_PER_STATEMENT = 100;
 /** A lockstep check can make hundreds of calls, and a consumer takes ten jobs within one limit on subrequests. */
-const CHECKS_PER_JOB = { burst: 100, packs: 100, lockstep: 10 };
+const CHECKS_PER_JOB = { burst: 100, packs: 100, lockstep: 10, networks: 100 };
 /** Longer than the queue takes to use up a message's retries. */
 const LOST_AFTER = 3 * MINUTE;
 const JOBS_PER_SWEEP = 1000;

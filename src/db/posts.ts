@@ -1,7 +1,7 @@
 import { sql } from "drizzle-orm";
 import { nameKey } from "../domain/community.ts";
 import { idempotentQuery, selectRows } from "./connect.ts";
-import { posts } from "./schema.ts";
+import { networkExpiry, posts } from "./schema.ts";
 
 export interface PostTotals {
   id: number;
@@ -27,6 +27,17 @@ export async function listPostsAcross(homed: { id: number; home: Home }[]): Prom
 }
 
 export const listPosts = (home: Home, ids: number[]): Promise<void> => listPostsAcross(ids.map((id) => ({ id, home })));
+
+/** The oldest posts below the id `before` that are past the mark. */
+export async function postsToExpire(database: number, before: number, limit: number): Promise<number[]> {
+  const due = sql`SELECT id FROM ${posts} WHERE id > (SELECT coalesce(max(last_post), 0) FROM ${networkExpiry})
+    AND id < ${before} ORDER BY id LIMIT ${limit}`;
+  return (await idempotentQuery<{ id: number }>(due, database)).map(({ id }) => id);
+}
+
+export async function markExpired(database: number, lastPost: number): Promise<void> {
+  await idempotentQuery(sql`INSERT OR REPLACE INTO ${networkExpiry} VALUES (0, ${lastPost})`, database);
+}
 
 /** Totals are absolute and versioned, so a repeated or late write changes nothing. */
 export async function savePostTotals({ name, database }: Home, totals: PostTotals[]): Promise<void> {

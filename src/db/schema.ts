@@ -4,7 +4,7 @@ import type { Rule } from "../domain/community.ts";
 import { CASE_STATES } from "../domain/integrity/cases.ts";
 import type { Job } from "../domain/jobs.ts";
 
-// Every database gets every table. Only `posts` is used outside the first. No table holds a post's or a comment's text.
+// Every database gets every table. Only `posts` and `network_expiry` are used outside the first. No table holds a post's or a comment's text.
 
 /** A deleted account keeps its row, so that nobody can take its name and pass for it. */
 export const usernames = sqliteTable("usernames", {
@@ -18,7 +18,9 @@ export const usernames = sqliteTable("usernames", {
 /** Every shard that has ever been given an account, since objects cannot be listed. */
 export const shards = sqliteTable("shards", {
   shard: integer().primaryKey(),
-  oldestAccountAt: integer("oldest_account_at").notNull(),
+  /** Its first few provisioned members, and whether it has its share of the site's first voters. */
+  members: integer().notNull().default(0),
+  founded: integer({ mode: "boolean" }).notNull().default(false),
 });
 
 export const subreddits = sqliteTable(
@@ -91,6 +93,12 @@ export const posts = sqliteTable(
   },
   (table) => [index("posts_by_subreddit").on(table.subreddit)],
 );
+
+/** One row: the posts of this database up to this id have been queued to lose their networks' hashes. */
+export const networkExpiry = sqliteTable("network_expiry", {
+  id: integer().primaryKey(),
+  lastPost: integer("last_post").notNull(),
+});
 
 export const imports = sqliteTable("imports", {
   postId: integer("post_id").primaryKey(),

@@ -27,6 +27,8 @@ export interface SubredditSettings {
 export interface Community extends SubredditSettings {
   subscribers: number;
   regulars: number;
+  /** It has not had regulars for long, so everyone's votes count. */
+  isYoung: boolean;
   usual: TrafficBaseline;
   /** The latest moderation version of each post whose restrictions changed in the last two minutes. */
   moderationVersions: Record<number, number>;

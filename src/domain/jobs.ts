@@ -1,6 +1,6 @@
 import type { Check } from "./integrity/checks.ts";
 
-export type KarmaRow = [account: number, post: number, item: number, karma: number, version: number];
+export type KarmaRow = [account: number, post: number, item: number, karma: number, version: number, vouches: number];
 
 /** Work that the Worker does in the background, from D1's outbox. Doing a job twice is harmless. */
 export type Job =

@@ -19,6 +19,8 @@ export type PostMessage =
   | (Addressed & { kind: "post"; content: PostContent; vote: Vote })
   | (Addressed & { kind: "comment"; content: CommentContent; vote: Vote })
   | (Addressed & { kind: "forget"; item: number })
+  /** The voter's account is deleted. */
+  | (Addressed & { kind: "forgetNetwork"; item: number; account: number })
   /** Changes nothing, and so only asks the post for its snapshot. */
   | (Addressed & { kind: "refresh"; newItems: number[] });
 
@@ -48,6 +50,7 @@ export interface KarmaUpdate {
   post: number;
   item: number;
   karma: number;
+  vouches?: number | undefined;
   version: number;
 }
 

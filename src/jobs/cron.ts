@@ -10,6 +10,7 @@ import { shardObject } from "../durable-objects/account-shard/client.ts";
 import { rankingObject } from "../durable-objects/ranking/client.ts";
 import { mapBounded } from "../platform/concurrency.ts";
 import { logFailure } from "../platform/log.ts";
+import { queueNetworkExpiry } from "../services/integrity/networks.ts";
 import { backlogOf } from "../services/operations/status.ts";
 
 /** Whatever is left stays due in D1, longest overdue first, for the next minute. */
@@ -48,7 +49,7 @@ export async function runCron({ cron }: Pick<ScheduledController, "cron">): Prom
   const jobs =
     cron === AT_LOCAL_START
       ? [resendEveryJob]
-      : [pruneWindows, purgeShards, purgeLinkCounts, resendLostJobs, wakeWatchedObjects];
+      : [pruneWindows, purgeShards, purgeLinkCounts, queueNetworkExpiry, resendLostJobs, wakeWatchedObjects];
   await Promise.all(
     jobs.map((job) => job().catch((error: unknown) => logFailure("cron_failed", error, { job: job.name }))),
   );

@@ -116,10 +116,7 @@ test("a claim can be repeated, and one that holds another account's name claims 
 });
 
 test.for([
-  [
-    "loadDatabase",
-    () => loadDatabase(0, [{ name: "shards", columns: ["shard", "oldest_account_at"], rows: [[950, 1]] }]),
-  ],
+  ["loadDatabase", () => loadDatabase(0, [{ name: "shards", columns: ["shard", "members"], rows: [[950, 1]] }])],
   ["indexCases", () => indexCases({ post: 1, subreddit: "a", version: 1 }, [{ item: 0, rulings: ONE_CASE }])],
   ["saveSubredditTotals", () => saveSubredditTotals("a", 1, null)],
   ["saveSubscribers", () => saveSubscribers("a", 1)],

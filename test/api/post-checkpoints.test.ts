@@ -19,14 +19,14 @@ const afterRestart = (stub) =>
     return { snapshot: store.snapshot(), tally: store.votable(0).summary.tally };
   });
 
-test("lone votes on a post write 1.1 rows each, the post's part of their checks included", async () => {
+test("lone votes on a post write 1.15 rows each, the post's part of their checks included", async () => {
   const { stub, vote } = await plant([]);
   const { written } = await costOf(async () => {
     for (let i = 0; i < 200; i++) {
       if (lockstepOf(await vote([[0, voteOf(1)]])).length > 0) await stub.sampleVoters(0);
     }
   });
-  expect(written).toBeLessThanOrEqual(220);
+  expect(written).toBeLessThanOrEqual(230);
 });
 
 test("a repeat writes nothing, on a post or on a comment, and gets the same answer", async () => {

@@ -111,6 +111,8 @@ test("asking for what does not exist stores nothing", async () => {
   const account = await site.account();
   const post = "3100000000000007";
   const stranger = { token: "3100000000000042_abcdef" };
+  // An account's first write has its shard note, once, that the site has its founders.
+  await site.call("POST", `/posts/${post}/vote`, account, { direction: "up" });
   await settleFully();
   const written = usage.rowsWritten;
   const replies = [

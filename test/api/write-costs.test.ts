@@ -1,8 +1,6 @@
 import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { shardOf } from "../../src/domain/ids.ts";
-import { isRegular, snapshotVoter } from "../../src/domain/integrity/standing.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../../src/domain/time.ts";
-import { ENOUGH } from "../../src/durable-objects/account-shard/writes/standing.ts";
 import { usage } from "../../src/platform/usage.ts";
 import { holdQueue } from "../integrity/queue.ts";
 import { env } from "../support/runtime.ts";
@@ -54,20 +52,6 @@ async function scene(regulars = 2) {
 
 const karmaOf = async (who) => (await site.ok("GET", "/me", who)).post_karma;
 
-test("no rule of standing tells apart values above those at which the shard stops asking", () => {
-  const now = Date.now();
-  const origin = { network: "n", asn: 1, device: "d" };
-  const newcomer = { createdAt: now - 6.9 * DAY, karma: 0, verified: false, hasVoted: true, vouched: false };
-  const visitor = { ...newcomer, createdAt: 0, earlierVotingDays: 2, earlierDaysHere: 0, memberSince: null };
-  const voters = [{ ...visitor, ...newcomer }, visitor, { ...visitor, memberSince: now }];
-  const judge = (siteAge, regulars) =>
-    voters.map((voter) => snapshotVoter(voter, origin, { siteSince: now - siteAge, regulars }, now));
-  expect(judge(ENOUGH.siteAge, 0)).toEqual(judge(9999 * DAY, 0));
-  expect(judge(ENOUGH.siteAge, ENOUGH.regulars)).toEqual(judge(9999 * DAY, 9999));
-  const member = { ...visitor, memberSince: 0, earlierDaysHere: ENOUGH.daysAsMember };
-  expect(isRegular(member, { siteSince: 0, regulars: 0 }, now)).toBe(true);
-});
-
 describe("a vote with nothing cached", () => {
   test("asks only its post, and a regular's is delivered without asking the ranking", async () => {
     const { voter, post } = await scene();
@@ -77,7 +61,7 @@ describe("a vote with nothing cached", () => {
   });
 
   test("asks the ranking too on a site of several shards, until this one has enough regulars of its own", async () => {
-    const [small, large] = [await scene(), await scene(ENOUGH.regulars)];
+    const [small, large] = [await scene(), await scene(5)];
     useShards(2);
     expect(await callsIn(() => site.vote(small.voter, small.post, 1))).toEqual(["cast", "statuses", "community"]);
     expect(await callsIn(() => site.vote(large.voter, large.post, 1))).toEqual(["cast", "statuses"]);
@@ -111,13 +95,13 @@ describe("days of taking part", () => {
     await site.ok("POST", `/subreddits/${name}/subscribe`, member);
     await pass(3 * DAY);
     const rows = [];
-    for (let day = 0; day < 4; day++) {
+    for (let day = 0; day < 6; day++) {
       const { post_id } = await site.post(author, name);
       rows.push(await rowsOf(() => site.vote(member, post_id, 1)));
       await pass(DAY);
     }
     // The vote and its outbox entry, and at first the account, the membership and the count of regulars.
-    expect(rows).toEqual([4, 4, 4, 2]);
+    expect(rows).toEqual([4, 4, 3, 3, 4, 2]);
   });
 });
 

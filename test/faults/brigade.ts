@@ -38,6 +38,7 @@ export async function runBrigade({ rig, site }, seed: number): Promise<void> {
 
   const throwaways: Person[] = await calmly(() => site.accounts(THROWAWAYS));
   for (const throwaway of throwaways) {
+    throwaway.untrusted = true;
     await insist(scene, () => castVote(site, throwaway, item, 1));
     await disturb(rig, random);
   }

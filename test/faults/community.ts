@@ -4,7 +4,7 @@ import { unique } from "../support/api.ts";
 import { Model, type Person, recordVote } from "./model.ts";
 
 /** Subreddits with one founder, and long-standing members whose votes all count in full. */
-export async function foundCommunity(site, now: number, sizes = { subreddits: 2, members: 4 }) {
+export async function foundCommunity(site, now: number, sizes = { subreddits: 2, members: 5 }) {
   const model = new Model();
   const founder: Person = await site.account();
   const names = Array.from({ length: sizes.subreddits }, () => unique("Topic"));

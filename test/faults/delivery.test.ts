@@ -98,15 +98,13 @@ test("a ranking whose alarm was dropped sets it again when it next starts", asyn
 });
 
 test("a shard that starts while r/all's ranking is down takes votes and comments, with their full weight", async () => {
-  // A shard that has stored the site's age does not ask for it.
-  for (const member of stage.members)
-    await stage.rig.sql(shardOfPerson(member), "DELETE FROM facts WHERE name = 'site_since'");
   await stage.restartIsolate();
   const { rig, site, model, members } = stage;
   const [post] = model.posts;
   await rig.inject([{ hop: "> Ranking:all", faults: ["fail"] }]);
   expect((await castVote(site, members[1], post, 1)).status).toBe(202);
   expect((await draft(site, model, members[2], post.subreddit, post)()).status).toBe(201);
+  await rig.advance(10 * SECOND);
   await expectToCatchUp(stage);
   const [{ voter }] = await rig.sql(
     `Post:${post.id}`,

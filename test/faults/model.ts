@@ -7,6 +7,7 @@ export interface Person {
   /** What the operator vouched for. */
   baseKarma?: number;
   voided?: boolean;
+  untrusted?: boolean;
   deleted?: boolean;
 }
 
@@ -56,7 +57,13 @@ export class Model {
 
   karmaOf(person: Person): number {
     const written = this.items.filter(({ author }) => author === person);
-    return written.reduce((sum, item) => sum + tallyOf(item).net - (person.voided ? 0 : voteOf(item, person)), 0);
+    const earned = (item: Item) => {
+      const net = tallyOf(item).net - (person.voided ? 0 : voteOf(item, person));
+      const upvoters = [...item.votes.keys()].filter((who) => who !== person && !who.voided && voteOf(item, who) === 1);
+      const trusted = upvoters.filter(({ untrusted }) => !untrusted).length;
+      return trusted < upvoters.length ? Math.min(net, 3 * trusted) : net;
+    };
+    return written.reduce((sum, item) => sum + earned(item), 0);
   }
 }
 

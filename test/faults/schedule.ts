@@ -68,6 +68,8 @@ export async function openScene({ rig, site }, seed: number): Promise<Scene> {
   const { model, founder, members } = await foundCommunity(site, startedAt);
   const guest = await site.account();
   await draft(site, model, members[0], model.subreddits[0].name)();
+  // Until the members have been counted and the caches have expired, the subreddits pass for young.
+  await rig.advance(10 * SECOND);
 
   const faults = faultsAt(pick(random, [0.03, 0.1, 0.25]));
   const calmly = async (read) => {

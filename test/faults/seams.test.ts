@@ -98,21 +98,20 @@ test("an author sees their edit at once, though their shard has restarted since"
 test("a post that falls below r/all's floor falls there too, though the relay dies on the way", async () => {
   const { rig, site, model, members } = stage;
   const [post] = model.posts;
-  const [{ value }] = await rig.sql("Ranking:all", "SELECT value FROM facts WHERE name = 'site'");
   const from = (key) => [{ before: 9e15, key, id: 0 }];
   const floors = {
     ...Object.fromEntries(KEY_NAMES.map((name) => [name, from(1e9)])),
     new: from(9e15),
     site_top: from(1),
   };
-  const setSite = async (json) => {
-    await rig.sql("Ranking:all", "UPDATE facts SET value = ? WHERE name = 'site'", json);
+  const setSite = async (state) => {
+    await rig.sql("Ranking:all", "INSERT OR REPLACE INTO facts VALUES ('site', ?)", JSON.stringify(state));
     await rig.crash(["Ranking:all"]);
   };
-  await setSite(JSON.stringify({ ...JSON.parse(value), floors }));
+  await setSite({ floors });
   await rig.inject([{ hop: "alarm > Ranking:all\\.apply", faults: ["crash-before"], times: 1 }]);
   await castVote(site, members[1], post, -1);
   await rig.advance(SECOND);
   await expectToCatchUp(stage);
-  await setSite(value);
+  await setSite({ floors: null });
 });

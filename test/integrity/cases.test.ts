@@ -27,16 +27,17 @@ describe.each(["post", "comment"])("a brigade on a %s", (kind) => {
     await expectSoon(() => karmaOf(founder)).toBe(6);
 
     const expected = {
-      confirm: { net: 6, effective: 6, shown: 6, noise: 0 },
-      dismiss: { net: 36, effective: 36, shown: 36, noise: 0 },
-      reopen: { net: 36, effective: 7, shown: 6, noise: 3 },
+      confirm: { net: 6, effective: 6, shown: 6, noise: 0, karma: 5 },
+      // Five trusted votes let fifteen count.
+      dismiss: { net: 36, effective: 36, shown: 36, noise: 0, karma: 15 },
+      reopen: { net: 36, effective: 7, shown: 6, noise: 3, karma: 6 },
     };
-    for (const [verdict, { net, effective, shown, noise }] of Object.entries(expected)) {
+    for (const [verdict, { net, effective, shown, noise, karma }] of Object.entries(expected)) {
       for (const _repeat of [1, 2]) {
         await site.ok("POST", `/cases/${found.case_id}/${verdict}`, founder);
         expect(await site.tally(item)).toMatchObject({ net, effective });
       }
-      await expectSoon(() => karmaOf(founder)).toBe(effective - 1);
+      await expectSoon(() => karmaOf(founder)).toBe(karma);
       expect(Math.abs((await score()) - shown)).toBeLessThanOrEqual(noise);
     }
     const { decisions } = await site.ok("GET", `/cases/${found.case_id}`, founder);
@@ -94,7 +95,9 @@ test("a vote stays void while either its case or its account says so", async () 
 test("a case gives its reasons, and the recorded against the effective score", async () => {
   const { founder, found } = await brigade();
   const { reasons, series } = await site.ok("GET", `/cases/${found.case_id}`, founder);
-  expect(reasons).toContain("100% of them were the first vote that the account ever cast; 0% is usual here.");
+  expect(reasons).toContain(
+    "In its first five minutes, 100% of the votes were the first vote that the account ever cast; 0% is usual here.",
+  );
   expect(series[0]).toMatchObject({ recorded: 0, effective: 0 });
   expect(series.slice(-2)).toMatchObject(Array(2).fill({ recorded: 36, effective: 7 }));
 });

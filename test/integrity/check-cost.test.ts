@@ -1,34 +1,28 @@
 import { expect, test } from "vitest";
-import { shardOf } from "../../src/domain/ids.ts";
 import { usage } from "../../src/platform/usage.ts";
 import { runChecks } from "../../src/services/integrity/checks.ts";
 import { crowdsOf } from "../support/crowds.ts";
 import { settle, site, stopClock } from "../support/site.ts";
-import { voteOf, plant } from "../support/threads.ts";
 import { holdQueue } from "./queue.ts";
 
 stopClock();
 holdQueue();
 const { voteAll, town } = crowdsOf(site);
 
-test("lockstep checks share their calls to a shard, and do not count a crowd again that was too large to link", async () => {
-  const { members } = await town();
+test("lockstep checks share their call for voters' histories, and an author's first posts need none", async () => {
+  const { name, members } = await town();
   const checks = [];
-  for (let i = 0; i < 4; i++) {
-    const { post, vote } = await plant([]);
-    await vote(Array.from({ length: 600 }, () => [0, voteOf(1)]));
-    await voteAll(members.slice(0, 6), post);
-  }
-  for (let i = 0; i < 2; i++) {
-    const { post } = await plant([]);
-    await voteAll(members.slice(0, 6), post);
-    checks.push({ kind: "lockstep", post: Number(post), item: 0, since: Date.now() });
+  for (let i = 0; i < 6; i++) {
+    const { post_id } = await site.post(members[23], name);
+    await voteAll(members.slice(i * 3, i * 3 + 6), post_id);
+    checks.push({ kind: "lockstep", post: Number(post_id), item: 0, since: Date.now() });
   }
   await settle();
-  await runChecks(checks);
-  const before = usage.objectCalls;
-  await runChecks(checks);
-  const shards = new Set(members.slice(0, 6).map(({ account_id }) => shardOf(Number(account_id)))).size;
-  // Each check samples its voters, and counts the other small post.
-  expect(usage.objectCalls - before).toBe(4 + shards);
+  const callsFor = async (some) => {
+    const before = usage.objectCalls;
+    await runChecks(some);
+    return usage.objectCalls - before;
+  };
+  // Each check asks for its voters and for its author's items.
+  expect([await callsFor(checks.slice(0, 3)), await callsFor(checks.slice(3))]).toEqual([6, 7]);
 });

@@ -64,10 +64,7 @@ test("the site-wide ranking may lack a post under its floors, and a repair adds 
   expect(kindsIn(await check({ of: "posts", name }))).toEqual(["site_card"]);
   const floor = [{ key: 9e15, id: 0, before: 9e15 }];
   const setFloors = (floors) =>
-    tamper(
-      ranking("all"),
-      `UPDATE facts SET value = json_set(value, '$.floors', json('${JSON.stringify(floors)}')) WHERE name = 'site'`,
-    );
+    tamper(ranking("all"), `INSERT OR REPLACE INTO facts VALUES ('site', '${JSON.stringify({ floors })}')`);
   await setFloors(Object.fromEntries(["new", ...KEY_NAMES].map((ordering) => [ordering, floor])));
   expect(await check({ of: "posts", name })).toEqual([]);
   await setFloors(null);

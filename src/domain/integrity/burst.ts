@@ -1,7 +1,8 @@
 import { HOUR } from "../time.ts";
 import type { Vote } from "../vote.ts";
 import { isInCrowd, treatmentOf, type Burst, type Rulings, type SharedTrait } from "./cases.ts";
-import { usualShare, windowLimit, type TrafficBaseline } from "./traffic-baseline.ts";
+import { pioneerLimit, usualShare, windowLimit, type TrafficBaseline } from "./traffic-baseline.ts";
+import type { Tally } from "./tally.ts";
 import { arrivalsBetween, BURST_WINDOW, latestArrival, type Traffic } from "./traffic.ts";
 import { LONGEST_STREAK, traitKey, TRAITS, type Trait, type TraitKey } from "./traits.ts";
 
@@ -20,10 +21,11 @@ export function windowArrivals(traffic: Traffic): number {
 }
 
 /** Says from the counters alone whether the log is worth reading. A fast but varied crowd never is. */
-export function mayBeBurst(traffic: Traffic, usual: TrafficBaseline): boolean {
-  if (traffic.peakWindow < windowLimit(usual)) return false;
+export function mayBeBurst({ traffic, up, down }: Tally, usual: TrafficBaseline): boolean {
+  if (!traffic || traffic.peakWindow < windowLimit(usual)) return false;
   const crowd = windowArrivals(traffic);
   if (crowd < windowLimit(usual)) return false;
+  if (crowd > pioneerLimit(usual) && (up?.launch?.earned || down?.launch?.earned)) return true;
   const neededStreak = Math.min(LONGEST_STREAK / 2, crowd / 5);
   return TRAITS.some((trait) => {
     const leader = traffic.leaders[trait];
@@ -41,16 +43,24 @@ function sharedTraits(crowd: Vote[], usual: TrafficBaseline): SharedTrait[] {
   );
 }
 
+function pioneerRush(crowd: Vote[], usual: TrafficBaseline): SharedTrait[] {
+  const pioneers = crowd.filter((vote) => traitKey(vote, "pioneer")).length;
+  const share = Math.floor((100 * pioneers) / crowd.length);
+  return pioneers > pioneerLimit(usual) ? [{ trait: "pioneer", key: 1, share, usual: 0 }] : [];
+}
+
 function burstIn(crowd: Vote[], end: number, usual: TrafficBaseline): Burst | undefined {
   if (crowd.length < windowLimit(usual)) return undefined;
-  const traits = sharedTraits(crowd, usual);
+  const shared = sharedTraits(crowd, usual);
+  const traits = shared.length > 0 ? shared : pioneerRush(crowd, usual);
   if (traits.length === 0) return undefined;
   const mostly = (value: number): boolean =>
     100 * crowd.filter((vote) => vote.value === value).length >= SHARED * crowd.length;
   return {
     kind: "burst",
     from: end - BURST_WINDOW,
-    until: end + JOINING_TIME,
+    // Honest pioneers match a rush too, so it takes in no more of them than it must.
+    until: end + (shared.length > 0 ? JOINING_TIME : BURST_WINDOW),
     value: mostly(1) ? 1 : mostly(-1) ? -1 : 0,
     traits,
     crowd: crowd.length,

@@ -1,4 +1,4 @@
-import { QUIET_WINDOW_LIMIT, usualShare, windowLimit, type TrafficBaseline } from "./traffic-baseline.ts";
+import { pioneerLimit, QUIET_WINDOW_LIMIT, usualShare, type TrafficBaseline } from "./traffic-baseline.ts";
 import type { Side } from "./tally.ts";
 import { FULL_WEIGHT, STANDINGS, type Standing } from "./standing.ts";
 import type { Direction } from "./traffic.ts";
@@ -44,7 +44,7 @@ export function cappedVotes(side: Side, direction: Direction, usual: TrafficBase
     const { base, perRegular } = CAPS[direction][standing];
     return base + perRegular * regulars;
   };
-  const launchCap = ((side.launch?.room ?? 0) / FULL_WEIGHT) * (windowLimit(usual) / QUIET_WINDOW_LIMIT);
+  const launchCap = ((side.launch?.room ?? 0) / FULL_WEIGHT) * (pioneerLimit(usual) / QUIET_WINDOW_LIMIT);
   const judged = (side.cleared ?? 0) + Math.min(1, side.suspect ?? 0);
   return (
     regulars +

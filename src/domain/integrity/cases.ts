@@ -1,4 +1,5 @@
 import type { Vote } from "../vote.ts";
+import { DELETED_NETWORK } from "./networks.ts";
 import { isSheltered } from "./standing.ts";
 import { traitKey, type Trait, type TraitKey } from "./traits.ts";
 
@@ -27,12 +28,17 @@ export interface Burst {
   usualCrowd: number;
 }
 
-/** Accounts that keep turning up together. */
+/** Accounts that keep voting one way on one author. */
 export interface Pack {
   kind: "lockstep";
   accounts: number[];
   /** How many other threads they met in. */
   occasions: number;
+  /**
+   * Which way they voted, the percentage of their such votes that went to the author, and what chance would give.
+   * Left out where there was nothing to measure chance by.
+   */
+  bias?: { value: number; share: number; chance: number };
 }
 
 /** What a check found, and so what a case is about. */
@@ -72,7 +78,7 @@ export function isInCrowd(finding: Evidence, vote: Vote): boolean {
   // Being a downvote is enough only when the crowd has nothing else in common.
   const telling = finding.traits.filter(({ trait }) => trait !== "down");
   if (telling.length === 0) return !isSheltered(voter);
-  return telling.some(({ trait, key }) => traitKey(vote, trait) === key);
+  return telling.some(({ trait, key }) => [key, DELETED_NETWORK].includes(traitKey(vote, trait) ?? ""));
 }
 
 /** Whether a current vote is one of those that the case is about. */

@@ -7,9 +7,12 @@ import { SAMPLED_VOTERS, SMALLEST_PACK } from "./lockstep.ts";
 
 export type CheckKind = Evidence["kind"];
 
-/** Work for the queue. `packs` counts an item's packs again after its subreddit's setting has changed. */
+/**
+ * Work for the queue. `packs` counts an item's packs again after its subreddit's setting has changed, and `networks`
+ * takes the hashes off an old post's votes.
+ */
 export interface Check extends ItemRef {
-  kind: CheckKind | "packs";
+  kind: CheckKind | "packs" | "networks";
   /** When the need for it arose. */
   since: number;
 }
@@ -33,10 +36,12 @@ export function isDue(kind: CheckKind, { tally, checked, rulings }: Watched, usu
   const [size, before] = [growthOf(tally, kind), checked[kind] ?? 0];
   if (kind === "lockstep") {
     // Where a pack is at work, its stragglers are worth looking for sooner.
-    return size >= SMALLEST_PACK && size >= (rulings.cases.some(isOpenPack) ? 1.05 : 1.25) * before;
+    if (rulings.cases.some(isOpenPack)) return size >= Math.max(SMALLEST_PACK, 1.05 * before);
+    // While a sample holds every voter, the steps are too short for a ring to fit between two checks.
+    return size >= Math.max(SMALLEST_PACK, before < SAMPLED_VOTERS ? 3 + 1.05 * before : 1.25 * before);
   }
   const { traffic } = tally;
-  if (!traffic || !mayBeBurst(traffic, usual)) return false;
+  if (!traffic || !mayBeBurst(tally, usual)) return false;
   return size - before >= Math.max(windowArrivals(traffic) / 5, size / 50);
 }
 

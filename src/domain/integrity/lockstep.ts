@@ -1,186 +1,158 @@
+// A pack is a group that keeps voting one way on one author, far more than the same item's other voters do.
+import { type ItemRef, THE_POST } from "../ids.ts";
 import type { Pack } from "./cases.ts";
 
 export const SAMPLED_VOTERS = 400;
 export const SAMPLED_VOTES = 128;
+export const SAMPLED_WRITINGS = 100;
+
+/** How many of the author's earlier threads are compared, and on how many of them a member must have voted. */
+const OCCASIONS = 5;
+export const FEWEST_OCCASIONS = 3;
+
+/** A pack has this many members, plus a share of the crowd, since a large crowd holds more coincidences. */
 export const SMALLEST_PACK = 6;
+const SHARE_OF_CROWD = 0.02;
 
-const SMALLEST_OVERLAP = 5;
-const FEWEST_OCCASIONS = 3;
+/** Chance must match each member's turnout less often than this, and the average member's. */
+const COINCIDENCE = { each: 1 / 20, average: 1 / 250 };
 
-/** How much two crowds must overlap: as a share of the smaller, and against chance. */
-const PLAIN_LINK = { share: 1 / 4, timesChance: 5 };
-const FAINT_LINK = { share: 1 / 8, timesChance: 2.5 };
+const BLOC = { members: 12, shareOfCrowd: 0.8 };
 
-/** Each candidate costs a look-up of its crowd. */
-const MOST_CANDIDATES = 40;
-const MOST_CLUSTERS = 8;
+/** The other voters' figures start from these, since there may be few such voters, or none. */
+const HEAD_START = { hits: 2, threads: 10 };
 
-/** Chance is judged as if at least this many accounts could have voted, since a small subreddit has visitors too. */
-const SMALLEST_PUBLIC = 1000;
+/** Each voter's habit is measured on this many other authors' threads, the nearest in time to the compared ones. */
+const NEIGHBOURS = 15;
+const HABIT_HEAD_START = { votes: 0.6, threads: 2 };
 
-/** An account is in a pack only if its habits would put it on so many linked occasions less often than this. */
-const COINCIDENCE = 0.01;
-
-/** A pack turns out this many times more than its habits say, or up to `MOST_LIFT` times that if everyone else does too. */
-const TIMES_HABIT = 5;
-const MOST_LIFT = 2.5;
-
-/** An item that an account voted on, and which way. A thread is one occasion, however many of its comments it is. */
-export interface PastVote {
-  /** Names the item and the direction. */
-  key: string;
-  thread: string;
+export interface PlacedItem extends ItemRef {
+  subreddit: string;
 }
 
-/** A sampled voter's recent votes, outside the thread being checked. */
-export interface History {
+export interface PastVote extends PlacedItem {
+  value: number;
+}
+
+export interface Voter {
   account: number;
+  /** Their vote on the item being checked. */
+  value: number;
+}
+
+export interface History extends Voter {
+  /** Their recent votes, outside that item's thread. */
   pastVotes: PastVote[];
-}
-
-export interface Overlap extends PastVote {
-  accounts: number[];
-}
-
-/** Every other item these voters voted on, with those of them who did, the most shared first. */
-export function overlapsOf(histories: History[]): Overlap[] {
-  const overlaps = new Map<string, Overlap>();
-  for (const { account, pastVotes } of histories) {
-    for (const { key, thread } of pastVotes) {
-      const overlap = overlaps.get(key);
-      if (overlap) overlap.accounts.push(account);
-      else overlaps.set(key, { key, thread, accounts: [account] });
-    }
-  }
-  return [...overlaps.values()].toSorted((a, b) => b.accounts.length - a.accounts.length);
-}
-
-const threadCount = (overlaps: Overlap[]): number => new Set(overlaps.map(({ thread }) => thread)).size;
-
-/** The threads among these overlaps that each account was on. */
-function attendance(overlaps: Overlap[]): Map<number, Set<string>> {
-  const threads = new Map<number, Set<string>>();
-  for (const { thread, accounts } of overlaps) {
-    for (const account of accounts) threads.set(account, (threads.get(account) ?? new Set<string>()).add(thread));
-  }
-  return threads;
-}
-
-/** The items whose crowds must be looked up. Usually there are none, since no pack could come of them. */
-export function candidatesOf(overlaps: Overlap[]): Overlap[] {
-  const candidates = overlaps.slice(0, MOST_CANDIDATES).filter(({ accounts }) => accounts.length >= SMALLEST_OVERLAP);
-  const often = [...attendance(candidates).values()].filter((threads) => threads.size >= FEWEST_OCCASIONS);
-  return often.length >= SMALLEST_PACK ? candidates : [];
-}
-
-export interface Crowds {
-  /** How many voted on the item being checked, and how many of those were sampled. */
-  voters: number;
-  sampled: number;
-  /** How many voted the same way on each candidate, by key. */
-  others: Map<string, number>;
-  regulars: number;
-}
-
-function isLinked({ key, accounts }: Overlap, crowds: Crowds, link: typeof PLAIN_LINK): boolean {
-  const { voters, sampled, others, regulars } = crowds;
-  const other = others.get(key);
-  if (other === undefined) return false;
-  const shared = (accounts.length * voters) / sampled;
-  const chance = (voters * other) / Math.max(SMALLEST_PUBLIC, regulars);
-  return shared >= link.share * Math.min(voters, other) && shared >= link.timesChance * chance;
-}
-
-/** A larger crowd makes a link weaker, so a candidate that fails by an earlier count need not be counted again. */
-export const mayBeLinked = (overlap: Overlap, earlier: Crowds): boolean =>
-  !earlier.others.has(overlap.key) || isLinked(overlap, earlier, FAINT_LINK);
-
-/** The chance of `hits` or more in `tries`, at `rate` each. */
-function binomialTail(hits: number, tries: number, rate: number): number {
-  let [term, fewer] = [(1 - rate) ** tries, 0];
-  for (let count = 0; count < hits; count++) {
-    fewer += term;
-    term *= ((tries - count) / (count + 1)) * (rate / (1 - rate));
-  }
-  return 1 - fewer;
-}
-
-/** For each account, the number of sampled voters on each of these overlaps that it is on, summed. */
-function company(overlaps: Overlap[]): { met: Map<number, number>; pastVotes: number } {
-  const met = new Map<number, number>();
-  let pastVotes = 0;
-  for (const { accounts } of overlaps) {
-    pastVotes += accounts.length;
-    for (const account of accounts) met.set(account, (met.get(account) ?? 0) + accounts.length);
-  }
-  return { met, pastVotes };
 }
 
 export interface Lockstep {
   pack: Pack;
-  /** The linked items that the pack was on, each with the members who were. */
-  occasions: Overlap[];
+  /** The author's earlier items, each with the members who voted on it. */
+  occasions: (ItemRef & { accounts: number[] })[];
 }
 
-/** The share of the linked occasions that an account was on, and the share that its other votes would suggest. */
+/** In how many threads an account voted the way it did here: the compared ones, and those plus other authors'. */
 interface Turnout {
   account: number;
-  rate: number;
+  hits: number;
+  threads: number;
+  /** The share of the neighbouring threads that it voted in, either way. */
   habit: number;
 }
 
-function timesHabit(turnouts: Turnout[]): number {
-  const total = (part: "rate" | "habit"): number => turnouts.reduce((sum, turnout) => sum + turnout[part], 0);
-  return total("rate") / Math.max(total("habit"), 0.01);
+interface Found {
+  members: Turnout[];
+  chance?: number;
 }
 
-/** `habits` says how often each account is found wherever another of these voters goes, apart from the linked items. */
-function packOn(linked: Overlap[], habits: Map<number, number>): Lockstep | undefined {
-  const [threads, attended] = [threadCount(linked), attendance(linked)];
-  const [together, others]: [Turnout[], Turnout[]] = [[], []];
-  for (const [account, habit] of habits) {
-    const count = attended.get(account)?.size ?? 0;
-    const isMember = count >= FEWEST_OCCASIONS && binomialTail(count, threads, habit) < COINCIDENCE;
-    (isMember ? together : others).push({ account, rate: count / threads, habit });
-  }
-  // Popular items draw everyone out, the keenest most of all, and that is no pack.
-  const lift = Math.min(MOST_LIFT, Math.max(1, timesHabit(others)));
-  if (together.length < SMALLEST_PACK || timesHabit(together) < TIMES_HABIT * lift) return undefined;
-  const members = new Set(together.map(({ account }) => account));
-  const occasions = linked
-    .map((overlap) => ({ ...overlap, accounts: overlap.accounts.filter((account) => members.has(account)) }))
-    .filter(({ accounts }) => accounts.length >= SMALLEST_PACK);
-  if (threadCount(occasions) < FEWEST_OCCASIONS) return undefined;
-  const accounts = [...members].toSorted((a, b) => a - b);
-  return { pack: { kind: "lockstep", accounts, occasions: threadCount(occasions) }, occasions };
+const idOf = ({ post, item }: ItemRef): number => (item === THE_POST ? post : item);
+
+/** Only what came before an item is compared, since each of its voters could have seen that. */
+export const writtenBefore = (checked: ItemRef, written: PlacedItem[]): PlacedItem[] =>
+  written.filter((ref) => ref.post !== checked.post && idOf(ref) < idOf(checked));
+
+/** The chance of `hits` or more in `tries`, at `rate` each. */
+function binomialTail(hits: number, tries: number, rate: number): number {
+  if (hits === 0 || rate >= 1) return 1;
+  if (hits > tries) return 0;
+  return rate * binomialTail(hits - 1, tries - 1, rate) + (1 - rate) * binomialTail(hits, tries - 1, rate);
 }
 
-/** A ring that hides among honest voters leaves only faint links, but the same accounts are on all of them. */
-function clusters(faint: Overlap[]): Overlap[][] {
-  return faint.slice(0, MOST_CLUSTERS).map((seed) => {
-    const core = new Set(seed.accounts);
-    return faint.filter(({ accounts }) => accounts.filter((account) => core.has(account)).length > core.size / 2);
+function nearest(threads: Set<number>, to: ItemRef[]): Set<number> {
+  const distances = [...threads].map((id) => ({ id, gap: Math.min(...to.map(({ post }) => Math.abs(post - id))) }));
+  const closest = distances.toSorted((a, b) => a.gap - b.gap).slice(0, NEIGHBOURS);
+  return new Set(closest.map(({ id }) => id));
+}
+
+const total = (turnouts: Turnout[], part: "hits" | "threads"): number =>
+  turnouts.reduce((sum, turnout) => sum + turnout[part], 0);
+
+/**
+ * Chance is the share of their votes that everyone but the suspects gave the author. A suspect whom it explains joins
+ * everyone else, and it is measured again, so a popular author's readers clear one another.
+ */
+function packAmong(suspects: Turnout[], crowd: Turnout[], tries: number): Found | null {
+  if (suspects.length < SMALLEST_PACK + SHARE_OF_CROWD * crowd.length) return null;
+  const others = (part: "hits" | "threads"): number => HEAD_START[part] + total(crowd, part) - total(suspects, part);
+  const chance = others("hits") / others("threads");
+  const oddsOf = ({ hits, threads, habit }: Turnout): number =>
+    binomialTail(hits, tries, Math.max(habit, (chance * threads) / tries));
+  const members = suspects.filter((suspect) => oddsOf(suspect) < COINCIDENCE.each);
+  if (members.length < suspects.length) return packAmong(members, crowd, tries);
+  const average = Math.exp(members.reduce((sum, member) => sum + Math.log(oddsOf(member)), 0) / members.length);
+  return average < COINCIDENCE.average ? { members, chance } : null;
+}
+
+/** Where one author writes nearly everything, nothing says what chance is. Only a crowd that is plainly a bloc counts. */
+function blocAmong(crowd: Turnout[], tries: number): Found | null {
+  const members = crowd.filter(({ hits, threads }) => hits === tries && threads === hits);
+  return members.length >= Math.max(BLOC.members, BLOC.shareOfCrowd * crowd.length) ? { members } : null;
+}
+
+/** The packs among an item's upvoters and among its downvoters. `written` is its author's work, newest first. */
+export function findPacks(checked: ItemRef, written: PlacedItem[], histories: History[]): Lockstep[] {
+  const ownIds = new Set(written.map(idOf));
+  const isOwn = (vote: PastVote): boolean => ownIds.has(idOf(vote));
+  const votesOn = Map.groupBy(
+    histories.flatMap(({ account, pastVotes }) => pastVotes.filter(isOwn).map((vote) => ({ account, ...vote }))),
+    idOf,
+  );
+  // A thread is one occasion. Items that this crowd passed over are skipped, or an author could hide behind filler.
+  const compared = writtenBefore(checked, written)
+    .filter((ref) => (votesOn.get(idOf(ref))?.length ?? 0) >= SMALLEST_PACK)
+    .filter((ref, i, refs) => refs.findIndex(({ post }) => post === ref.post) === i)
+    .slice(0, OCCASIONS);
+  if (compared.length < FEWEST_OCCASIONS) return [];
+  // Votes in other subreddits would be free cover for a ring, and would make locals look biased beside visitors.
+  const subreddits = new Set(compared.map(({ subreddit }) => subreddit));
+  const isOther = (vote: PastVote): boolean => subreddits.has(vote.subreddit) && !isOwn(vote);
+  const threadsOf = (votes: PastVote[]): Set<number> => new Set(votes.filter(isOther).map(({ post }) => post));
+  const neighbours = nearest(threadsOf(histories.flatMap(({ pastVotes }) => pastVotes)), compared);
+
+  return [...Map.groupBy(histories, ({ value }) => value)].flatMap(([value, voters]): Lockstep | [] => {
+    const backed = compared.map((ref) => {
+      const alike = votesOn.get(idOf(ref))!.filter((vote) => vote.value === value);
+      return { post: ref.post, item: ref.item, by: new Set(alike.map(({ account }) => account)) };
+    });
+    const crowd = voters.map(({ account, pastVotes }): Turnout => {
+      const hits = backed.filter(({ by }) => by.has(account)).length;
+      const threads = hits + threadsOf(pastVotes.filter((vote) => vote.value === value)).size;
+      const nearby = threadsOf(pastVotes).intersection(neighbours).size;
+      const habit = (nearby + HABIT_HEAD_START.votes) / (neighbours.size + HABIT_HEAD_START.threads);
+      return { account, hits, threads, habit };
+    });
+    const suspects = crowd.filter(({ hits }) => hits >= FEWEST_OCCASIONS);
+    const tries = compared.length;
+    const found = (neighbours.size > 0 ? packAmong(suspects, crowd, tries) : null) ?? blocAmong(crowd, tries);
+    if (!found) return [];
+
+    const accounts = found.members.map(({ account }) => account).toSorted((a, b) => a - b);
+    const occasions = backed
+      .map(({ by, ...ref }) => ({ ...ref, accounts: accounts.filter((account) => by.has(account)) }))
+      .filter((occasion) => occasion.accounts.length >= SMALLEST_PACK);
+    const share = total(found.members, "hits") / total(found.members, "threads");
+    const pack: Pack = { kind: "lockstep", accounts, occasions: compared.length };
+    if (found.chance) pack.bias = { value, share: Math.round(100 * share), chance: Math.ceil(100 * found.chance) };
+    return { pack, occasions };
   });
-}
-
-/** The largest pack among an item's voters. Someone who votes on everything is on every link, and is in no pack. */
-export function findPack(overlaps: Overlap[], crowds: Crowds): Lockstep | undefined {
-  const faint = overlaps.filter((overlap) => isLinked(overlap, crowds, FAINT_LINK));
-  if (threadCount(faint) < FEWEST_OCCASIONS) return undefined;
-  const plain = faint.filter((overlap) => isLinked(overlap, crowds, PLAIN_LINK));
-  // A much-shared item whose crowd was not looked up may be one more link, so it says nothing about habits.
-  const isKnown = ({ key, accounts }: Overlap): boolean =>
-    crowds.others.has(key) || accounts.length < Math.max(SMALLEST_OVERLAP, crowds.sampled / 3);
-  const everywhere = company(overlaps.filter(isKnown));
-  const packs = [plain, ...clusters(faint)].flatMap((linked) => {
-    const there = company(linked);
-    // The head start keeps a handful of votes from looking like a habit.
-    const pastVotes = everywhere.pastVotes - there.pastVotes + 10 * crowds.sampled;
-    const habitOf = (account: number, met: number): number =>
-      Math.min(0.99, (met - (there.met.get(account) ?? 0)) / pastVotes);
-    return (
-      packOn(linked, new Map(everywhere.met.entries().map(([account, met]) => [account, habitOf(account, met)]))) ?? []
-    );
-  });
-  return packs.toSorted((a, b) => b.pack.accounts.length - a.pack.accounts.length)[0];
 }

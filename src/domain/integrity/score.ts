@@ -1,8 +1,9 @@
 import { MINUTE } from "../time.ts";
-import { cappedVotes } from "./caps.ts";
+import { cappedVotes, soften } from "./caps.ts";
 import { minuteLimit, type TrafficBaseline } from "./traffic-baseline.ts";
 import { type Baseline, faceValue, startTally, type Tally } from "./tally.ts";
 import { settling, type Direction } from "./traffic.ts";
+import { trustCap } from "./trust.ts";
 
 export interface Score {
   /** Effective ups and downs, which rank. */
@@ -33,6 +34,10 @@ function blur(tally: Tally, noise: Noise): number {
   return Math.round(2 * noise("item") + 4 * noise(`${period} ${ups} ${downs}`) - 3);
 }
 
+/** `net` is what the votes are worth at home. Untrusted ones alone neither give karma nor take it. */
+export const earnedKarma = ({ up, down }: Tally, net: number): number =>
+  Math.max(-trustCap(down), Math.min(net, trustCap(up)));
+
 export function scoreOf(tally: Tally, usual: TrafficBaseline, now: number, noise: Noise): Score {
   const waiting = tally.traffic && settling(tally.traffic, minuteLimit(usual), now);
   const earned = (direction: Direction): number => {
@@ -44,13 +49,13 @@ export function scoreOf(tally: Tally, usual: TrafficBaseline, now: number, noise
   const face = faceValue(tally);
   const [up, down] = [earned("up"), earned("down")];
   const [hiddenUps, hiddenDowns] = [hidden("up"), hidden("down")];
-  const ups = face.ups - (tally.up?.votes ?? 0) + up;
+  const unvoted = face.ups - (tally.up?.votes ?? 0);
   return {
-    ups,
-    siteUps: ups,
+    ups: unvoted + up,
+    siteUps: unvoted + soften(up, trustCap(tally.up)),
     downs: face.downs - (tally.down?.votes ?? 0) + down,
     shown: face.ups - hiddenUps - (face.downs - hiddenDowns) + (hiddenUps + hiddenDowns > 0 ? blur(tally, noise) : 0),
-    karma: Math.round(up - down) || 0,
+    karma: Math.round(earnedKarma(tally, up - down)) || 0,
     changesAt: waiting?.until ?? null,
   };
 }

@@ -11,6 +11,9 @@ export interface Side extends Weights {
   votes: number;
   suspect?: number;
   cleared?: number;
+  /** How many of the votes are from untrusted accounts, and how many vouch for the author. */
+  untrusted?: number;
+  vouches?: number;
   networks?: Group[];
   devices?: Group[];
   /** Sheltered votes earn `room` under their cap as they vote, but only so much in the five minutes from `since`. */
@@ -61,6 +64,8 @@ function move(tally: Tally, vote: Vote, treatment: Treatment, sign: 1 | -1): voi
   const direction = vote.value === 1 ? "up" : "down";
   const side = (tally[direction] ??= { votes: 0 });
   side.votes += sign;
+  if (vote.voter.untrusted) side.untrusted = (side.untrusted ?? 0) + sign;
+  if (vote.voter.vouches && treatment !== "suspect") side.vouches = (side.vouches ?? 0) + sign;
   if (treatment !== "capped") {
     side[treatment] = (side[treatment] ?? 0) + sign;
     return;

@@ -1,4 +1,3 @@
-import type { Maturity } from "./standing.ts";
 import type { Traffic } from "./traffic.ts";
 import { TRAITS, type Trait } from "./traits.ts";
 
@@ -17,7 +16,7 @@ export interface TrafficSample {
 export type TrafficBaseline = TrafficSample;
 
 /** What a post needs to know about its subreddit. It arrives with each batch of votes. */
-export interface SubredditContext extends Maturity {
+export interface SubredditContext {
   usual: TrafficBaseline;
   packs: "report" | "enforce";
 }
@@ -78,3 +77,6 @@ export const minuteLimit = (usual: TrafficBaseline): number => Math.max(10, 3 * 
 /** How many non-regular votes in five minutes make a burst. */
 export const windowLimit = (usual: TrafficBaseline): number =>
   Math.max(QUIET_WINDOW_LIMIT, 3 * (usual.windowPeak ?? 0));
+
+/** How many pioneers' votes in five minutes count. A launch is a rush, but no faster than this. */
+export const pioneerLimit = (usual: TrafficBaseline): number => 5 * windowLimit(usual);

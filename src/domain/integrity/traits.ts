@@ -2,8 +2,9 @@ import type { Vote } from "../vote.ts";
 import { isSheltered } from "./standing.ts";
 
 /** What a manufactured crowd tends to have in common. */
-export const TRAITS = ["newcomer", "first", "week", "network", "asn", "device", "down"] as const;
-export type Trait = (typeof TRAITS)[number];
+export const TRAITS = ["newcomer", "first", "joined", "week", "network", "asn", "device", "down"] as const;
+/** Everyone in a young subreddit is a pioneer, so that counts only against a crowd too fast to be a launch. */
+export type Trait = (typeof TRAITS)[number] | "pioneer";
 
 /** Which week, network, ASN or device; 1 for a trait that a vote simply has. */
 export type TraitKey = string | number;
@@ -14,7 +15,10 @@ export function traitKey({ voter, value }: Vote, trait: Trait): TraitKey | undef
     case "newcomer":
       return voter.standing === "newcomer" || (voter.standing === "pioneer" && !isSheltered(voter)) ? 1 : undefined;
     case "first":
-      return voter.first ? 1 : undefined;
+    case "joined":
+      return voter[trait] ? 1 : undefined;
+    case "pioneer":
+      return isSheltered(voter) && voter.network !== undefined ? 1 : undefined;
     case "down":
       return value === -1 && !isSheltered(voter) ? 1 : undefined;
     default:

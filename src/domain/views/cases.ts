@@ -26,7 +26,7 @@ const VoterView = z.object({
   value: Direction,
   cast_at: Time,
   standing: z.enum(STANDINGS),
-  network: z.string().nullable().describe("A keyed hash"),
+  network: z.string().nullable().describe("A keyed hash, or a label that starts with # once the hash is gone"),
   asn: z.int().nullable(),
   device: z.string().nullable().describe("A keyed hash"),
 });

@@ -4,7 +4,7 @@ import { NextCursor, Time } from "./fields.ts";
 const DeadLetter = z.object({
   dead_letter_id: z.string(),
   died_at: Time,
-  checks: z.array(z.object({ kind: z.enum(["burst", "lockstep", "packs"]), item_id: z.string() })),
+  checks: z.array(z.object({ kind: z.enum(["burst", "lockstep", "packs", "networks"]), item_id: z.string() })),
 });
 
 export const DeadLetters = z.object({ dead_letters: z.array(DeadLetter), next_cursor: NextCursor });

@@ -11,11 +11,15 @@ export type ShardEvent =
   /** A new post has yet to get its first row in D1. */
   | { kind: "list"; post: number; subreddit: string }
   | { kind: "members"; subreddit: string }
+  /** The shard has its share of the site's first voters. */
+  | { kind: "founded" }
   | { kind: "check"; check: Check }
   /** Withdraws those of these new accounts whose sign-up died before it claimed their names. */
   | { kind: "unclaimed"; accounts: number[] }
   /** Takes a deleted account's name off what it wrote, a step at a time. */
   | { kind: "erase"; account: number }
+  /** Takes a deleted account's networks off its votes, a step at a time. */
+  | { kind: "eraseNetworks"; account: number; after: ItemRef }
   /** Sends an account's votes again, a step at a time, each saying whether the account is voided now. */
   | { kind: "restate"; account: number; after: ItemRef };
 

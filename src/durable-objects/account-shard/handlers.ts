@@ -1,4 +1,4 @@
-import { usernamesOf } from "../../db/accounts.ts";
+import { endFounding, usernamesOf } from "../../db/accounts.ts";
 import { checkJobs, enqueueJobs, outboxRow } from "../../db/outbox.ts";
 import { listPosts } from "../../db/posts.ts";
 import { shardOf } from "../../domain/ids.ts";
@@ -17,9 +17,9 @@ import { postSender } from "./writes/deliver.ts";
 const ITEMS_PER_STEP = 500;
 
 async function sendMemberCount(store: ShardStore, subreddit: string): Promise<void> {
-  const count = store.memberships.count(subreddit);
-  const askedAt = Date.now();
-  if (count) rememberCommunity(await rankingObject(subreddit).countMembers(store.number, count), askedAt);
+  const { subscribers, regulars, since, version } = store.memberships.count(subreddit);
+  const [count, askedAt] = [{ subscribers, regulars, since, version }, Date.now()];
+  if (version > 0) rememberCommunity(await rankingObject(subreddit).countMembers(store.number, count), askedAt);
 }
 
 /** A lockstep check can make hundreds of calls, so past a minute's worth they run one a second, within an hour. */
@@ -45,6 +45,16 @@ function erase(store: ShardStore, { account }: EventOf<"erase">): ShardEvent[] {
   return written.length === 0 ? [] : [...messages, { kind: "erase", account }];
 }
 
+function eraseNetworks(store: ShardStore, event: EventOf<"eraseNetworks">): ShardEvent[] {
+  const { account, after } = event;
+  const votes = store.votes.after(account, after, ITEMS_PER_STEP);
+  const last = votes.at(-1);
+  const messages = votes
+    .filter(({ voter }) => voter.standing !== "regular")
+    .map(({ post, item, subreddit }): PostMessage => ({ kind: "forgetNetwork", post, item, subreddit, account }));
+  return last ? [...messages, { ...event, after: { post: last.post, item: last.item } }] : [];
+}
+
 function restate(store: ShardStore, { account, after }: EventOf<"restate">): ShardEvent[] {
   const owner = store.accounts.find(account);
   const votes = store.votes.after(account, after, ITEMS_PER_STEP);
@@ -63,7 +73,7 @@ export function shardHandlers(store: ShardStore): Handlers<ShardEvent> {
   const toPost = ofScores<PostMessage>({ to: ({ post }) => `post ${post}`, send: postSender(store) });
   const isHere = ({ account }: EventOf<"karma">): boolean => shardOf(account) === store.number;
   /** For work on one account that is too large for one transaction. A step commits with the events that follow it. */
-  const inSteps = <Event extends EventOf<"erase" | "restate">>(
+  const inSteps = <Event extends EventOf<"erase" | "eraseNetworks" | "restate">>(
     step: (store: ShardStore, event: Event) => ShardEvent[],
   ): Handler<Event> => ({
     to: ({ kind, account }) => `${kind} of account ${account}`,
@@ -82,6 +92,7 @@ export function shardHandlers(store: ShardStore): Handlers<ShardEvent> {
     comment: toPost,
     vote: toPost,
     forget: toPost,
+    forgetNetwork: toPost,
     refresh: toPost,
     list: {
       to: ({ subreddit }) => `new posts of r/${subreddit}`,
@@ -95,6 +106,7 @@ export function shardHandlers(store: ShardStore): Handlers<ShardEvent> {
       key: ({ subreddit }) => subreddit,
       send: ([{ subreddit }]) => sendMemberCount(store, subreddit),
     },
+    founded: { to: () => "the site's founders", send: () => endFounding(store.number) },
     check: { to: () => "checks", send: checkSender(store) },
     unclaimed: {
       to: () => "new accounts",
@@ -107,6 +119,7 @@ export function shardHandlers(store: ShardStore): Handlers<ShardEvent> {
       },
     },
     erase: inSteps(erase),
+    eraseNetworks: inSteps(eraseNetworks),
     restate: inSteps(restate),
   };
 }

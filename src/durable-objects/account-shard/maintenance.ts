@@ -63,26 +63,20 @@ export class ShardMaintenance extends Maintenance<ShardStore> implements ShardMa
     );
     return wrong.flatMap(({ subreddit, ...counts }) => {
       const held = this.store.memberships.count(subreddit);
-      const row = [subreddit, counts.subscribers, counts.regulars, (held?.version ?? 0) + 1];
-      if (repair) {
-        this.store.write((events) => {
-          this.store.sql.run("INSERT OR REPLACE INTO member_counts VALUES (?, ?, ?, ?)", ...row);
-          events.push({ kind: "members", subreddit });
-        });
-      }
+      if (repair) this.store.write(() => this.store.memberships.changeCount(subreddit, counts));
       return diff("members", `shard ${this.store.number}'s count of r/${subreddit}`, held, counts);
     });
   }
 
-  /** Each account must exist, with the karma that its writings add up to. */
+  /** Each account must exist, with the karma and the vouches that its writings add up to. */
   checkAccounts(ids: number[], repair: boolean): Finding[] {
-    const query = `SELECT total(karma * (1 - is_comment)) AS postKarma, total(karma * is_comment) AS commentKarma
-      FROM writings WHERE account = ?`;
+    const query = `SELECT total(karma * (1 - is_comment)) AS postKarma, total(karma * is_comment) AS commentKarma,
+      total(vouches) AS vouches FROM writings WHERE account = ?`;
     return ids.flatMap((id) => {
       const account = this.store.accounts.find(id);
       if (!account || account.deleted) return diff("account", `${id}`, account, {});
       const sums = { ...this.store.sql.first<object>(query, id) };
-      const findings = diff("karma", `account ${id}`, account, sums);
+      const findings = diff("karma", `account ${id}`, { vouches: 0, ...account }, sums);
       if (repair && findings.length > 0) this.store.write(() => this.store.accounts.save(account, sums));
       return findings;
     });

@@ -80,7 +80,6 @@ export interface Submission {
   draft: Draft;
   /** A post's links, in canonical form. Finding them takes a parse, which would block the shard. */
   links: string[];
-  origin: Origin;
   idempotency: IdempotencyKey | null;
 }
 
@@ -144,7 +143,7 @@ export interface ShardMethods {
   permit(token: string, limit: LimitName, scopes: string[], options?: ChangeOptions): AccountActor | Refused;
   throttle(limit: LimitName, address: string, cost?: number): Refused | null;
 
-  createAccounts(requests: AccountRequest[], siteSince: number): CreatedAccount[];
+  createAccounts(requests: AccountRequest[]): CreatedAccount[];
   withdraw(ids: number[]): void;
   /** Gives the hash to check a password against. */
   beginAttempt(id: number, address: string | null): { passwordHash: string | null } | Refused;

@@ -67,9 +67,9 @@ export class AccountShard extends DurableObject<Env> implements Shard.ShardMetho
     });
   }
 
-  createAccounts(requests: Shard.AccountRequest[], siteSince: number): Shard.CreatedAccount[] {
+  createAccounts(requests: Shard.AccountRequest[]): Shard.CreatedAccount[] {
     return this.#store.write((_, now) => {
-      const created = requests.map((request) => createAccount(this.#store, request, siteSince, now));
+      const created = requests.map((request) => createAccount(this.#store, request, now));
       this.#store.outbox.add([{ kind: "unclaimed", accounts: created.map(({ id }) => id) }], now + UNCLAIMED_AFTER);
       return created;
     });
@@ -130,6 +130,7 @@ export class AccountShard extends DurableObject<Env> implements Shard.ShardMetho
       this.#store.accounts.endSessions(account.id, null);
       this.#store.memberships.leaveAll(account.id);
       events.push({ kind: "erase", account: account.id });
+      events.push({ kind: "eraseNetworks", account: account.id, after: { post: 0, item: 0 } });
     });
   }
 

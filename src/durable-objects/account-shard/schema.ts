@@ -27,7 +27,16 @@ export const SHARD_SCHEMA = [
   CREATE TABLE throttles (key TEXT PRIMARY KEY, full_at INTEGER NOT NULL) WITHOUT ROWID;
   ${OUTBOX_TABLE}`,
   // Renames columns, a table, and keys in the outbox. Quotes in users' text are escaped, so it cannot match.
+  // Adds trust, which the accounts that are already at home on the site start with, and has `purge` take networks off votes.
   `ALTER TABLE votes RENAME COLUMN stamp TO voter;
   ALTER TABLE receipts RENAME TO idempotency_keys;
+  ALTER TABLE writings ADD COLUMN vouches INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE member_counts ADD COLUMN since INTEGER;
+  ALTER TABLE member_counts ADD COLUMN day INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE member_counts ADD COLUMN admitted INTEGER NOT NULL DEFAULT 0;
+  UPDATE accounts SET record = json_set(record, '$.trusted', json('true'))
+    WHERE record ->> 'votingDays' >= 2 OR id IN (SELECT account FROM memberships WHERE regular OR vouched);
+  DELETE FROM facts WHERE name = 'site_since';
+  INSERT OR REPLACE INTO facts SELECT 'tidied', '{"networks":0}' FROM votes LIMIT 1;
   UPDATE outbox SET tasks = replace(replace(tasks, ',"stamp":{', ',"voter":{'), '"kind":"flush"', '"kind":"refresh"');`,
 ];

@@ -16,6 +16,7 @@ const MAX_BACKLOG = 200_000;
 /** Counts only what has failed, so that one broken post cannot fill the outbox and shut out the others. */
 const MAX_BACKLOG_PER_POST = 10_000;
 
+type Founding = { founders: number; isOver: boolean };
 type Minted = "account" | "post" | "comment";
 
 /** One shard's stored state. */
@@ -29,8 +30,8 @@ export class ShardStore {
   readonly writings: Writings;
   readonly limits: RateLimits;
   readonly recentWrites: RecentWrites;
-  /** When the site began, once it is old enough that no rule depends on its age. */
-  readonly matureSince: StoredValue<number | null>;
+  /** How many of the site's first voters are here, and whether the site is known to take no more. */
+  readonly founding: StoredValue<Founding>;
   readonly #lastIds: StoredValue<Record<Minted, number>>;
   #minted = false;
 
@@ -44,7 +45,7 @@ export class ShardStore {
     this.writings = new Writings(sql);
     this.limits = new RateLimits(sql, this.accounts);
     this.recentWrites = new RecentWrites(sql);
-    this.matureSince = new StoredValue<number | null>(sql, "site_since", () => null);
+    this.founding = new StoredValue<Founding>(sql, "founding", () => ({ founders: 0, isOver: false }));
     this.#lastIds = new StoredValue(sql, "last_ids", () => ({ account: 0, post: 0, comment: 0 }));
   }
 

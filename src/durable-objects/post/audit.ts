@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import { nameKey } from "../../domain/community.ts";
 import { formatRef, THE_POST } from "../../domain/ids.ts";
-import { QUIET, scoreOf } from "../../domain/integrity/score.ts";
+import { earnedKarma, QUIET, scoreOf } from "../../domain/integrity/score.ts";
 import { faceValue, type Tally } from "../../domain/integrity/tally.ts";
 import type { Audit, AuditCursor, Finding, LoggedVote, VerifyOptions } from "../../domain/repair.ts";
 import { diff, firstFailure, pageSize } from "../../domain/repair.ts";
@@ -22,14 +22,15 @@ const [FIRST_PAGE, LATER_PAGE] = [
 const END = Number.MAX_SAFE_INTEGER;
 
 function storedKeys(store: PostStore, item: number): { top: number; shown: number } {
-  if (item === THE_POST) return { shown: store.score.shown, ...sortKeys(store.score) };
+  if (item === THE_POST) return { ...store.score, ...sortKeys(store.score) };
   return store.sql.first("SELECT shown, top, best, controversial FROM comments WHERE item = ?", item) as never;
 }
 
 /** A stored score depends on when it was worked out, on the traffic then and on noise. It is checked only if none matters. */
-function settledKeys(tally: Tally, now: number): object {
+function settledKeys(item: number, tally: Tally, now: number): object {
   const [quiet, busy] = [scoreOf(tally, QUIET, now, () => 0), scoreOf(tally, { peak: 1e9 }, now, () => 0.99)];
-  return quiet.changesAt === null && isDeepStrictEqual(quiet, busy) ? { shown: quiet.shown, ...sortKeys(quiet) } : {};
+  if (quiet.changesAt !== null || !isDeepStrictEqual(quiet, busy)) return {};
+  return { shown: quiet.shown, ...sortKeys(quiet), ...(item === THE_POST && { siteUps: quiet.siteUps }) };
 }
 
 /** Replays the item's log, and compares the result with its tally and its stored score. */
@@ -46,9 +47,10 @@ function checkTally(store: PostStore, item: number, isRuled: boolean, repair: bo
       const { summary } = votable;
       const totals = (tally: Tally): object => {
         const { ups, downs } = scoreAt(store, item, tally, now);
-        return { ...faceValue(tally), effective: Math.round((ups - downs) * 1e6) / 1e6 };
+        const trust = [tally.up?.vouches, tally.up?.untrusted, tally.down?.untrusted].map((count = 0) => count);
+        return { ...faceValue(tally), effective: Math.round((ups - downs) * 1e6) / 1e6, trust };
       };
-      const keys = item in store.state.value.settling ? {} : settledKeys(summary.tally, now);
+      const keys = item in store.state.value.settling ? {} : settledKeys(item, summary.tally, now);
       const findings = firstFailure(
         diff("tally", subject, summary, marks),
         diff("tally", subject, totals(summary.tally), totals(replayed)),
@@ -110,8 +112,8 @@ export async function audit(store: PostStore, from: AuditCursor, options: Verify
   const writings = items.flatMap((item) => {
     const votable = store.votable(item) as Votable;
     const { baseline, summary } = votable;
-    const karma = storedKeys(store, item).top - (baseline.ups - baseline.downs) - (summary.tally.own ?? 0);
-    return karmaOf(store, votable, karma).map((update) => ({ ...update, subreddit }));
+    const net = storedKeys(store, item).top - (baseline.ups - baseline.downs) - (summary.tally.own ?? 0);
+    return karmaOf(store, votable, earnedKarma(summary.tally, net)).map((update) => ({ ...update, subreddit }));
   });
   const { version } = store.state.value;
   return {

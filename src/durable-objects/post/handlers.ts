@@ -2,6 +2,7 @@ import { indexCases } from "../../db/cases.ts";
 import { indexHolds } from "../../db/holds.ts";
 import { COPY_HANDLERS } from "../shared/copy-handlers.ts";
 import type { Handler, Handlers } from "../shared/dispatch.ts";
+import { runReview } from "./cases/review.ts";
 import { rulingsOn } from "./cases/rulings.ts";
 import type { ItemEvent, PostEvent, PostStore } from "./store.ts";
 import { karmaOf, rescore, scoreAt } from "./votes/tallies.ts";
@@ -48,6 +49,13 @@ export function postHandlers(store: PostStore): Handlers<PostEvent> {
     released: changed,
     recounted: changed,
     settled: changed,
+    relabelled: {
+      to: ({ item }) => `the tally of item ${item}`,
+      key: ({ item }) => item,
+      async send([{ item }]) {
+        await store.inTurn(() => runReview(store, item, { action: "recount" }));
+      },
+    },
     hold: {
       to: () => "the index of held posts",
       send() {

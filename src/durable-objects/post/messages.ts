@@ -5,6 +5,7 @@ import type { Change } from "../../domain/changes.ts";
 import type { PostContent, Writing } from "../../domain/content.ts";
 import type { Refused } from "../../domain/errors.ts";
 import type { Case } from "../../domain/integrity/cases.ts";
+import type { Voter } from "../../domain/integrity/lockstep.ts";
 import type { Decision, Order } from "../../domain/integrity/orders.ts";
 import type { Point } from "../../domain/integrity/series.ts";
 import type { Baseline } from "../../domain/integrity/tally.ts";
@@ -34,7 +35,9 @@ export interface PostMethods {
   /** The score that readers see, less this account's own vote at face value, whether or not that vote counts. */
   scoreWithout(item: number, account: number): number | null;
   review(item: number, review: Review): Promise<Refused | null>;
+  /** Also null if the item has no author. */
   sampleVoters(item: number): Promise<VoterSample | null>;
+  expireNetworks(): Promise<void>;
   /** How many accounts now vote each way on the item. An imported baseline is left out. */
   crowd(item: number): Baseline;
   cases(item: number): CaseFile[];
@@ -99,10 +102,9 @@ export interface ItemTally {
 export type Review = Order | { action: "recount" } | { action: "burst"; since: number };
 
 export interface VoterSample {
-  subreddit: string;
-  voters: number;
-  /** The latest of them. */
-  accounts: number[];
+  author: number;
+  /** The latest, besides the author. */
+  voters: Voter[];
 }
 
 export interface CaseFile extends Case {

@@ -18,6 +18,7 @@ import type * as api from "./messages.ts";
 import { receive } from "./receive.ts";
 import { runReview, sampleVoters } from "./cases/review.ts";
 import { PostStore } from "./store.ts";
+import { expireNetworks } from "./votes/networks.ts";
 import { itemTally, scoreWithout } from "./votes/tallies.ts";
 import { readFlat, readItems, readTree } from "./comments/threads.ts";
 
@@ -112,6 +113,10 @@ export class Post extends DurableObject<Env> implements api.PostMethods {
 
   sampleVoters(item: number): Promise<api.VoterSample | null> {
     return sampleVoters(this.#store, item);
+  }
+
+  async expireNetworks(): Promise<void> {
+    await this.#read((store) => store.inTurn(() => expireNetworks(store)));
   }
 
   crowd(item: number): Baseline {

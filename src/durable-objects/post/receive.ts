@@ -1,8 +1,10 @@
-import { THE_POST } from "../../domain/ids.ts";
+import { THE_POST, timeOf } from "../../domain/ids.ts";
+import { NETWORK_LIFETIME, onOwnNetwork } from "../../domain/integrity/networks.ts";
 import type { SubredditContext } from "../../domain/integrity/traffic-baseline.ts";
 import type { DeliveryResult, PostMessage } from "../../domain/messages.ts";
 import { forgetAuthor } from "./changes.ts";
 import type { PostStore } from "./store.ts";
+import { forgetNetwork } from "./votes/networks.ts";
 import { applyVotes, karmaOf, startItem } from "./votes/tallies.ts";
 
 /** Returns whether anything was stored. */
@@ -45,10 +47,15 @@ export function receive(store: PostStore, messages: PostMessage[], context: Subr
   let changed = false;
   for (const message of messages) changed = create(store, message, context) || changed;
   const state = store.state.value;
-  const votes = messages.filter((message) => message.kind === "vote");
+  const votes = messages
+    .filter((message) => message.kind === "vote")
+    .map((sent) => (now - timeOf(sent.post) < NETWORK_LIFETIME ? sent : { ...sent, vote: onOwnNetwork(sent.vote) }));
   const appended = votes.length > 0 ? store.log.append(votes, state) : [];
   const applied = Array.from(appended, ([item, onItem]) => applyVotes(store, item, onItem, now));
   for (const item of messages.flatMap(orphanedBy)) changed = forgetAuthor(store, item) || changed;
+  for (const message of messages) {
+    if (message.kind === "forgetNetwork") changed = forgetNetwork(store, message.item, message.account) || changed;
+  }
 
   const entries = state.logged - logged;
   changed ||= applied.some(({ change }) => change === "other");

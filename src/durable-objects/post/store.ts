@@ -21,7 +21,13 @@ export type ItemEvent = { [Kind in ItemChange]: { kind: Kind; item: number } }[I
 type ItemChange = "edited" | "released" | "recounted" | "settled";
 
 /** What a post's outbox holds. Each kind has a handler in handlers.ts. */
-export type PostEvent = ItemEvent | CopyEvent | { kind: "cases"; item: number } | { kind: "hold" };
+export type PostEvent =
+  | ItemEvent
+  | CopyEvent
+  | { kind: "cases"; item: number }
+  | { kind: "hold" }
+  /** Some of the item's votes have lost their networks' hashes. */
+  | { kind: "relabelled"; item: number };
 
 /** A card leaves memory with its content. */
 const cards = new WeakMap<PostContent, string | null>();

@@ -44,10 +44,6 @@ export class RankingMaintenance extends Maintenance<RankingStore> implements Ran
     this.store.write(() => this.store.arrivals.refill(posts, items));
   }
 
-  resetSite(since: number | null): void {
-    this.store.write(() => this.store.site.save({ ...this.store.site.value, since }));
-  }
-
   rebuildProgress(): RebuildProgress | null {
     return this.store.rebuild.value;
   }

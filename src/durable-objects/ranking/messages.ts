@@ -4,6 +4,7 @@ import type { Restoring } from "../../domain/backup.ts";
 import type { Community, SubredditSettings } from "../../domain/community.ts";
 import type { Floors } from "../../domain/floors.ts";
 import type { ItemRef } from "../../domain/ids.ts";
+import type { Regulars } from "../../domain/integrity/regulars.ts";
 import type { PostSnapshot } from "../../domain/messages.ts";
 import type { FeedPosition, FeedSort, KeyedPost, Keys, Position, Window } from "../../domain/ranking.ts";
 import type { RebuildProgress } from "../../domain/repair.ts";
@@ -39,15 +40,13 @@ export type Arrival = ItemRef & { at: number };
 export type ArrivalLog = { arrivals: Arrival[]; readAt: number };
 
 /** One shard's share of a subreddit's members. The highest version wins. */
-export type MemberCount = Record<"subscribers" | "regulars" | "version", number>;
+export type MemberCount = Regulars & Record<"subscribers" | "version", number>;
 
 /** Kept by the site-wide ranking alone. */
 export interface Site {
-  /** When the oldest account was created. */
-  since: number | null;
   floors: Floors | null;
   restoring?: Restoring;
-  /** The ranking did not answer, so only `since` is known. */
+  /** The ranking did not answer. */
   isPartial?: true;
 }
 
@@ -66,7 +65,6 @@ export interface RankingMethods {
   copySettings(settings: SubredditSettings): Community | null;
   countMembers(shard: number, count: MemberCount): Community | null;
   site(): Site;
-  noteAccount(createdAt: number): Site;
   prune(): Promise<void>;
   offer(before: number, floors: Floors | null, oldFloors: Floors | null): Offer;
   backlog(): Promise<Backlog>;
@@ -76,7 +74,6 @@ export interface RankingMaintenanceMethods extends Rows {
   flush(posts: number[]): Promise<void>;
   mustHold(posts: KeyedPost[], repair: boolean): number[];
   refillStream(posts: number[], items: ItemRef[]): void;
-  resetSite(since: number | null): void;
   rebuildProgress(): RebuildProgress | null;
   startRebuild(progress: RebuildProgress): void;
   advanceRebuild(from: RebuildProgress, to: RebuildProgress): boolean;

@@ -85,13 +85,6 @@ export class Ranking extends DurableObject<Env> implements RankingMethods {
     return this.#store.site.value;
   }
 
-  noteAccount(createdAt: number): Site {
-    const { site } = this.#store;
-    if (createdAt < (site.value.since ?? Infinity))
-      this.#store.write(() => site.save({ ...site.value, since: createdAt }));
-    return site.value;
-  }
-
   /** One bounded step of window expiry. A subreddit then tells D1 when the next is due, and `all` is trimmed. */
   async prune(): Promise<void> {
     const store = this.#store;

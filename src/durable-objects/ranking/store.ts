@@ -1,6 +1,7 @@
 import { watchObject } from "../../db/watched.ts";
 import { ALL, type Community, type SubredditSettings } from "../../domain/community.ts";
 import type { Floors } from "../../domain/floors.ts";
+import { isYoung } from "../../domain/integrity/regulars.ts";
 import type { RebuildProgress } from "../../domain/repair.ts";
 import { MINUTE, SECOND } from "../../domain/time.ts";
 import { StoredValue } from "../shared/stored-value.ts";
@@ -68,7 +69,7 @@ export class RankingStore {
     });
     this.settings = new StoredValue<SubredditSettings | null>(sql, "settings", () => null);
     this.members = new StoredValue(sql, "members", () => ({}));
-    this.site = new StoredValue<Site>(sql, "site", () => ({ since: null, floors: null }));
+    this.site = new StoredValue<Site>(sql, "site", () => ({ floors: null }));
     this.oldFloors = new StoredValue<Floors | null>(sql, "old_floors", () => null);
     this.lastTrim = new StoredValue<{ at: number; floors: Floors } | null>(sql, "trim", () => null);
     this.rebuild = new StoredValue<RebuildProgress | null>(sql, "rebuild", () => null);
@@ -131,6 +132,7 @@ export class RankingStore {
       ...settings,
       subscribers: this.total("subscribers"),
       regulars: this.total("regulars"),
+      isYoung: isYoung(Object.values(this.members.value), Date.now()),
       usual: this.cards.usualTraffic,
       moderationVersions: this.moderationVersions(Date.now()),
       moderatedSince: this.#moderationVersions.value.at(-MAX_MODERATED)?.[2] ?? 0,

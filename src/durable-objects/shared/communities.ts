@@ -1,4 +1,3 @@
-import { oldestAccountAt } from "../../db/accounts.ts";
 import { readSubredditSettings } from "../../db/subreddits.ts";
 import { ALL, type Community, nameKey } from "../../domain/community.ts";
 import { unwrap, noSuchSubreddit } from "../../domain/errors.ts";
@@ -48,24 +47,15 @@ export const peekCommunity = (name: string, lifetime: number): Community | undef
 
 export const freshCommunity = (name: string): Promise<Community> => reloadCached(communityQuery(name));
 
-async function loadSite(): Promise<Site> {
-  const site = await rankingObject(ALL).site();
-  const since = site.since === null ? await oldestAccountAt() : null;
-  return since === null ? site : rankingObject(ALL).noteAccount(since);
-}
+const loadSite = (): Promise<Site> => rankingObject(ALL).site();
 
-/** It changes slowly. While the site-wide ranking is down, the last known state serves, or else what D1 knows. */
+/** It changes slowly. While the site-wide ranking is down, the last known state serves. */
 export function siteState(): Site | Promise<Site> {
   const load = (expired: Site | undefined): Promise<Site> =>
     withTimeout(loadSite(), ALL, expired ? SECOND / 2 : SHORT_TIMEOUT_MS).catch(
-      async () => expired ?? { since: await oldestAccountAt(), floors: null, isPartial: true },
+      () => expired ?? { floors: null, isPartial: true },
     );
   return getCached({ key: "site", lifetime: RESTRICTIONS_LIFETIME, load });
 }
 
 export const freshSiteState = (): Promise<Site> => reloadCached({ key: "site", load: loadSite });
-
-export async function noteAccount(createdAt: number): Promise<void> {
-  if (createdAt >= ((await siteState()).since ?? Infinity)) return;
-  await reloadCached({ key: "site", load: () => rankingObject(ALL).noteAccount(createdAt) });
-}

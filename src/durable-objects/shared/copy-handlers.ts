@@ -53,7 +53,14 @@ export const COPY_HANDLERS: Handlers<CopyEvent> = {
     send(events) {
       const updates = events
         .toSorted((a, b) => shardOf(a.account) - shardOf(b.account))
-        .map(({ account, post, item, karma, version }): KarmaRow => [account, post, item, karma, version]);
+        .map(({ account, post, item, karma, version, vouches = 0 }): KarmaRow => [
+          account,
+          post,
+          item,
+          karma,
+          version,
+          vouches,
+        ]);
       const jobs = chunks(updates, KARMA_PER_JOB).map((some) => outboxRow({ kind: "karma", updates: some }));
       return enqueueJobs(jobs, events[0].post);
     },

@@ -7,7 +7,6 @@ import { MINUTE } from "../../domain/time.ts";
 import type { NewAccount } from "../../domain/views/accounts.ts";
 import { shardObject, SHARDS_AT_ONCE } from "../../durable-objects/account-shard/client.ts";
 import type { AccountRequest, CreatedAccount } from "../../durable-objects/account-shard/messages.ts";
-import { noteAccount, siteState } from "../../durable-objects/shared/communities.ts";
 import { mapBounded } from "../../platform/concurrency.ts";
 import { type Caller, type Connection, connectionOf } from "../caller.ts";
 import { type Answer, requireAnswer } from "../integrity/challenges.ts";
@@ -22,7 +21,7 @@ async function requireFree(names: string[]): Promise<void> {
   if (taken !== undefined) throw new Refusal("taken", `the username ${taken} is taken`, { field: "username" });
 }
 
-const oldest = (requests: AccountRequest[]): number => Math.min(...requests.map(({ createdAt }) => createdAt));
+const isMember = ({ subscriptions }: AccountRequest): boolean => subscriptions.length > 0;
 
 /** A shard may withdraw an account that has had no name for five minutes, so a claim must come well before that. */
 const CLAIM_WITHIN = 2 * MINUTE;
@@ -39,13 +38,11 @@ async function withdraw(accounts: CreatedAccount[]): Promise<void> {
 async function createAccounts(requests: AccountRequest[], cf: Connection): Promise<NewAccount[]> {
   await refuseWhileRestoring();
   const byShard = [...Map.groupBy(requests, () => chooseShard(cf))];
-  const siteSince = Math.min(oldest(requests), (await siteState()).since ?? Infinity);
   // Cron visits only the shards that D1 lists, so a shard is listed before it holds anything.
-  await recordShards(byShard.map(([shard, group]) => [shard, oldest(group)]));
-  await noteAccount(oldest(requests));
+  await recordShards(byShard.map(([shard, group]) => [shard, group.filter(isMember).length]));
   const deadline = Date.now() + CLAIM_WITHIN;
   const outcomes = await mapBounded(byShard, SHARDS_AT_ONCE, ([shard, group]) =>
-    shardObject(shard).createAccounts(group, siteSince).catch(asRefused),
+    shardObject(shard).createAccounts(group).catch(asRefused),
   );
   const accounts = outcomes.flatMap((outcome) => (isRefused(outcome) ? [] : outcome));
   if (accounts.length < requests.length || Date.now() > deadline) {

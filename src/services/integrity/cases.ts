@@ -39,7 +39,7 @@ export function caseView(post: number, file: CaseFile): CaseView {
     votes,
     discounts,
     approved,
-    reasons: reasonsFor(finding),
+    reasons: reasonsFor(finding, votes),
     opened_at: isoTime(openedAt),
   };
 }

@@ -7,7 +7,7 @@ import type { CommentView, PostView } from "../../domain/views/items.ts";
 import { sendSubmission } from "../../durable-objects/account-shard/client.ts";
 import type { Draft, Submitted } from "../../durable-objects/account-shard/messages.ts";
 import { digest } from "../../platform/hashes.ts";
-import { type Caller, originOf, tokenOf } from "../caller.ts";
+import { type Caller, tokenOf } from "../caller.ts";
 import { readComment, readPost } from "./read.ts";
 import { refOf } from "./refs.ts";
 
@@ -38,7 +38,7 @@ function submit(caller: Caller, draft: Draft, idempotency: Idempotency | null): 
     fingerprint: digest(JSON.stringify(draft)),
   };
   const [token, links] = [tokenOf(caller), draft.type === "post" ? linksOf(draft) : []];
-  return sendSubmission({ token, draft, links, origin: originOf(caller), idempotency: key });
+  return sendSubmission({ token, draft, links, idempotency: key });
 }
 
 /** A repeat's item exists, though it may still be in its shard's outbox. A 404 would tell the client that it does not. */

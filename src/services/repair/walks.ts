@@ -1,4 +1,4 @@
-import { listShards, oldestAccountAt } from "../../db/accounts.ts";
+import { listShards } from "../../db/accounts.ts";
 import { everyDatabase } from "../../db/backup.ts";
 import { databaseRows } from "../../db/rows.ts";
 import { requireSettings } from "../../db/subreddits.ts";
@@ -10,7 +10,7 @@ import { diff, FIRST_AUDIT, FIRST_VOTES, STREAM_LENGTH } from "../../domain/repa
 import type { Part, StepResult, VerifyOptions } from "../../domain/repair.ts";
 import { SHARDS_AT_ONCE, shardMaintenance } from "../../durable-objects/account-shard/client.ts";
 import { postMaintenance } from "../../durable-objects/post/client.ts";
-import { rankingMaintenance, rankingObject } from "../../durable-objects/ranking/client.ts";
+import { rankingMaintenance } from "../../durable-objects/ranking/client.ts";
 import { mapBounded } from "../../platform/concurrency.ts";
 import { type Ban, bans } from "./copies/bans.ts";
 import { cardsIn, postRowsIn, refillStream } from "./copies/cards.ts";
@@ -88,11 +88,7 @@ async function checkPosts(step: Step, withThreads: boolean): Promise<void> {
 }
 
 const WALKS: Record<string, (step: Step) => Promise<void>> = {
-  /** The oldest account's age, which the site-wide ranking keeps, decides how soon an account is proven. */
   async site(step) {
-    const [since, held] = await Promise.all([oldestAccountAt(), rankingObject(ALL).site()]);
-    step.report(diff("charter", "the oldest account's date", held, { since }));
-    if (step.options.repair) await rankingMaintenance(ALL).resetSite(since);
     const shards = await listShards();
     step.result.next.push(
       ...shards.map((shard) => ({ of: "members", shard })),

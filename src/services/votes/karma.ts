@@ -4,7 +4,14 @@ import { shardObject, SHARDS_AT_ONCE } from "../../durable-objects/account-shard
 import { mapBounded } from "../../platform/concurrency.ts";
 
 export async function sendKarma(rows: KarmaRow[]): Promise<void> {
-  const updates = rows.map(([account, post, item, karma, version]) => ({ account, post, item, karma, version }));
+  const updates = rows.map(([account, post, item, karma, version, vouches]) => ({
+    account,
+    post,
+    item,
+    karma,
+    version,
+    vouches,
+  }));
   const byShard = Map.groupBy(updates, ({ account }) => shardOf(account));
   await mapBounded(byShard, SHARDS_AT_ONCE, ([shard, own]) => shardObject(shard).creditKarma(own));
 }

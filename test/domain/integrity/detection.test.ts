@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { findBursts, mayBeBurst } from "../../../src/domain/integrity/burst.ts";
 import { withFinding } from "../../../src/domain/integrity/checks.ts";
-import { candidatesOf, findPack, overlapsOf } from "../../../src/domain/integrity/lockstep.ts";
+import { findPacks } from "../../../src/domain/integrity/lockstep.ts";
 import { HOUR, MINUTE, SECOND } from "../../../src/domain/time.ts";
 import { crowd, NO_RULINGS, NOW, QUIET, score, tallyOf } from "./votes.ts";
 
@@ -13,6 +13,7 @@ describe("bursts", () => {
     ["newcomer", "newcomer", {}],
     ["newcomer", "pioneer", { voter: (i) => ({ week: -i }) }],
     ["first", "visitor", { voter: () => ({ first: true }) }],
+    ["joined", "visitor", { voter: () => ({ joined: true }) }],
     ["week", "visitor", { voter: () => ({ week: 1 }) }],
     ["network", "pioneer", { voter: () => ({ network: "n" }) }],
     ["asn", "visitor", { voter: () => ({ asn: 1 }) }],
@@ -20,7 +21,7 @@ describe("bursts", () => {
     ["down", "visitor", { value: -1 }],
   ])("15 of 20 votes sharing %s open a case, and 14 do not", (trait, standing, options) => {
     const log = (alike) => [...crowd(20 - alike, "visitor"), ...crowd(alike, standing, options)];
-    expect(mayBeBurst(tallyOf(log(15)).traffic, QUIET)).toBe(true);
+    expect(mayBeBurst(tallyOf(log(15)), QUIET)).toBe(true);
     expect(bursts(log(15))).toMatchObject([{ traits: [{ trait, share: 75 }] }]);
     expect(bursts(log(14))).toEqual([]);
   });
@@ -33,8 +34,12 @@ describe("bursts", () => {
     ["a trait that is usual", crowd(100, "newcomer"), { peak: 0, shares: { newcomer: 61 } }],
     ["a crowd that is usual", crowd(100, "newcomer"), { peak: 0, windowPeak: 34 }],
   ])("%s opens none, and the log is not even read", (_, log, usual) => {
-    const { traffic } = tallyOf(log);
-    expect([traffic !== undefined && mayBeBurst(traffic, usual), bursts(log, usual)]).toEqual([false, []]);
+    expect([mayBeBurst(tallyOf(log), usual), bursts(log, usual)]).toEqual([false, []]);
+  });
+
+  test("over 100 pioneers in five minutes open a case", () => {
+    expect(bursts(crowd(100, "pioneer"))).toEqual([]);
+    expect(bursts(crowd(101, "pioneer"))).toMatchObject([{ traits: [{ trait: "pioneer" }] }]);
   });
 
   test("changing sides is no way out, and honest newcomers count again after an hour", () => {
@@ -51,34 +56,42 @@ describe("bursts", () => {
 });
 
 describe("packs", () => {
-  const voters = (count, threads, from = 0) =>
+  const thread = (post) => ({ post, item: 0, subreddit: "here" });
+  const [OWN, OTHERS] = [
+    [50, 40, 30, 20, 10],
+    [15, 25, 35, 45, 46, 47, 48, 49, 51, 52],
+  ];
+  let accounts = 0;
+  const voters = (count, threads) =>
     Array.from({ length: count }, (_, i) => ({
-      account: from + i,
-      pastVotes: threads(i).map((thread) => ({ key: thread, thread })),
+      account: accounts++,
+      value: 1,
+      pastVotes: threads(i).map((post) => ({ ...thread(post), value: 1 })),
     }));
+  const packsIn = (...histories) => findPacks(thread(60), OWN.map(thread), histories.flat()).map(({ pack }) => pack);
+  const readers = (count) => voters(count, (i) => [0, 3, 6].map((step) => OTHERS[(i + step) % OTHERS.length]));
 
-  function pack(histories, crowdSize) {
-    const overlaps = overlapsOf(histories);
-    const others = new Map(candidatesOf(overlaps).map(({ key }) => [key, crowdSize]));
-    return findPack(overlaps, { voters: histories.length, sampled: histories.length, others, regulars: 100 })?.pack;
-  }
+  test("seven accounts that upvoted three of the author's threads and no one else's are a pack", () => {
+    const ring = voters(7, () => OWN.slice(0, 3));
+    expect(packsIn(ring, readers(14))).toMatchObject([
+      { accounts: ring.map(({ account }) => account), occasions: 3, bias: { value: 1, share: 100 } },
+    ]);
+  });
 
-  const bystanders = voters(14, (i) => [`own${i}`], 100);
-
-  test("six accounts on three other threads are a pack", () => {
-    expect(pack([...voters(6, () => ["a", "b", "c"]), ...bystanders], 20)).toMatchObject({
-      accounts: [0, 1, 2, 3, 4, 5],
-      occasions: 3,
-    });
+  test("with no other author to compare with, it takes twelve who are most of the crowd", () => {
+    const bloc = (count) => voters(count, () => OWN.slice(0, 3));
+    const others = voters(4, () => OWN.slice(0, 2));
+    expect([packsIn(bloc(12)), packsIn(bloc(11)), packsIn(bloc(12), others)].map(({ length }) => length)).toEqual([
+      1, 0, 0,
+    ]);
   });
 
   test.each([
-    ["five accounts", voters(5, () => ["a", "b", "c"]), 20],
-    ["two threads", voters(12, () => ["a", "b"]), 20],
-    ["threads that everyone voted on", voters(12, () => ["a", "b", "c"]), 900],
-  ])("%s are not", (_, histories, crowdSize) => {
-    expect(pack([...histories, ...bystanders], crowdSize)).toBeUndefined();
-  });
+    ["five accounts", voters(5, () => OWN)],
+    ["two threads", voters(12, () => OWN.slice(0, 2))],
+    ["members who vote on everything", voters(12, () => [...OWN, ...OTHERS])],
+    ["a popular author's readers", voters(60, (i) => OWN.filter((_, n) => (i >> n) % 2 === 0 || i % 5 === n))],
+  ])("%s are not", (_, histories) => expect(packsIn(histories, readers(4))).toEqual([]));
 
   test("an open case takes new members, and a judged one is left as it was", () => {
     const found = (...accounts) => ({ kind: "lockstep", accounts, occasions: 3 });

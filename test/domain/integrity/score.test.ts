@@ -38,10 +38,10 @@ describe("caps", () => {
     expect(score(log, { usual: usualTraffic(Array.from({ length: 4 }, sample)) }).ups).toBeLessThan(31);
   });
 
-  test("pioneers count at 20 per five minutes", () => {
+  test("pioneers count at 100 per five minutes", () => {
     expect(score(crowd(200, "pioneer", { gap: 20 * SECOND })).ups).toBe(200);
     expect(score(crowd(200, "pioneer"), { now: NOW })).toMatchObject({
-      ups: over(20, 200),
+      ups: over(100, 200),
       shown: 200,
       changesAt: null,
     });

@@ -1,5 +1,6 @@
 import { LRUCache } from "lru-cache";
 import { accountOfToken } from "../../../domain/ids.ts";
+import type { Voter } from "../../../domain/integrity/voters.ts";
 import { digest } from "../../../platform/hashes.ts";
 import type { LimitName } from "../../../platform/settings.ts";
 import type { Sql } from "../../shared/sql.ts";
@@ -7,20 +8,16 @@ import type { Profile } from "../messages.ts";
 
 const MAX_SESSIONS = 100;
 
-export interface Account {
+export interface Account extends Voter {
   id: number;
   username: string;
   /** Null for a provisioned account that has not set one. */
   passwordHash: string | null;
-  createdAt: number;
   verified: boolean;
   /** Karma that the operator vouched for. */
   baseKarma: number;
   postKarma: number;
   commentKarma: number;
-  /** Days with a vote, counted until the count no longer matters, and the last day counted. */
-  votingDays: number;
-  lastVotingDay: number;
   /** Rises with each change to the subscriptions. */
   subscriptionsVersion: number;
   voided: boolean;

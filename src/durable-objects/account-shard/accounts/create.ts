@@ -1,19 +1,12 @@
 import { MAX_SUBSCRIPTIONS } from "../../../domain/community.ts";
 import type { Refused } from "../../../domain/errors.ts";
-import { isRegular } from "../../../domain/integrity/standing.ts";
 import type { Account } from "./accounts.ts";
 import { STRANGER } from "./memberships.ts";
 import { type AccountRequest, type CreatedAccount, TOO_MANY_SUBSCRIPTIONS } from "../messages.ts";
-import { voterProfileOf } from "../writes/standing.ts";
 import type { ShardStore } from "../store.ts";
 
 /** Call inside `write`. Nobody can use the account until its name is claimed and its token handed out. */
-export function createAccount(
-  store: ShardStore,
-  request: AccountRequest,
-  siteSince: number,
-  now: number,
-): CreatedAccount {
+export function createAccount(store: ShardStore, request: AccountRequest, now: number): CreatedAccount {
   const { username, passwordHash, createdAt, karma, verified } = request;
   const account: Account = {
     id: store.mint("account", now),
@@ -30,13 +23,11 @@ export function createAccount(
     voided: false,
     deleted: false,
     buckets: {},
+    ...(request.subscriptions.length > 0 && { trusted: true }),
   };
   store.accounts.save(account);
-  for (const { subreddit, since } of request.subscriptions) {
-    const joined = { ...STRANGER, since, vouched: true };
-    const regular = isRegular(voterProfileOf(account, joined, now), { siteSince, regulars: 0 }, now);
-    store.memberships.change(account.id, subreddit, STRANGER, { ...joined, regular });
-  }
+  for (const { subreddit, since } of request.subscriptions)
+    store.memberships.change(account.id, subreddit, STRANGER, { since, vouched: true, regular: true });
   return { id: account.id, username, token: store.accounts.startSession(account.id, now) };
 }
 

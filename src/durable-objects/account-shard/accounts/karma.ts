@@ -8,10 +8,14 @@ export function creditKarma(store: ShardStore, updates: KarmaUpdate[]): void {
     for (const [id, own] of Map.groupBy(updates, ({ account }) => account)) {
       const account = store.accounts.active(id);
       if (!account) continue;
-      const { postKarma, commentKarma } = account;
-      for (const update of own)
-        account[update.item === THE_POST ? "postKarma" : "commentKarma"] += store.writings.setKarma(update);
-      if (account.postKarma !== postKarma || account.commentKarma !== commentKarma) store.accounts.save(account);
+      let changed = false;
+      for (const update of own) {
+        const { karma, vouches } = store.writings.setKarma(update);
+        account[update.item === THE_POST ? "postKarma" : "commentKarma"] += karma;
+        if (vouches !== 0) account.vouches = (account.vouches ?? 0) + vouches;
+        changed ||= karma !== 0 || vouches !== 0;
+      }
+      if (changed) store.accounts.save(account);
     }
   });
 }

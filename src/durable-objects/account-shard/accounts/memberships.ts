@@ -1,16 +1,10 @@
+import type { Roll } from "../../../domain/integrity/regulars.ts";
+import type { Attendance } from "../../../domain/integrity/voters.ts";
 import type { MemberCount } from "../../ranking/messages.ts";
 import type { Sql } from "../../shared/sql.ts";
 import type { Subscription } from "../messages.ts";
 
-/** An account's relation to one subreddit, whether or not it has joined. */
-export interface Membership {
-  since: number | null;
-  vouched: boolean;
-  /** It has been counted among the subreddit's regulars. */
-  regular: boolean;
-  /** Days on which it took part here, counted until the count no longer matters, and the last day counted. */
-  days: number;
-  lastDay: number;
+export interface Membership extends Attendance {
   banned: boolean;
   banVersion: number;
 }
@@ -27,16 +21,20 @@ export const STRANGER: Readonly<Membership> = {
 
 export const isRegularMember = ({ regular, vouched }: Membership): boolean => regular || vouched;
 
+type Count = MemberCount & Roll;
+
+const NOBODY: Count = { subscribers: 0, regulars: 0, version: 0, day: 0, admitted: 0 };
+
 type Row = Omit<Membership, "vouched" | "regular" | "banned"> & Record<"vouched" | "regular" | "banned", number>;
 
 /** Memberships, and this shard's count of them per subreddit. Subreddits are named by their keys. */
 export class Memberships {
   readonly #sql: Sql;
-  readonly #countChanges = new Map<string, { subscribers: number; regulars: number }>();
+  readonly #changedCounts = new Map<string, Count>();
 
   constructor(sql: Sql) {
     this.#sql = sql;
-    sql.onRollback(() => this.#countChanges.clear());
+    sql.onRollback(() => this.#changedCounts.clear());
   }
 
   find(account: number, subreddit: string): Readonly<Membership> {
@@ -60,31 +58,29 @@ export class Memberships {
     const subscribers = Number(after.since !== null) - Number(before.since !== null);
     const regulars = Number(after.regular) - Number(before.regular);
     if (subscribers === 0 && regulars === 0) return;
-    const sum = this.#countChanges.get(subreddit) ?? { subscribers: 0, regulars: 0 };
-    this.#countChanges.set(subreddit, {
-      subscribers: sum.subscribers + subscribers,
-      regulars: sum.regulars + regulars,
-    });
+    const count = this.count(subreddit);
+    this.changeCount(subreddit, { subscribers: count.subscribers + subscribers, regulars: count.regulars + regulars });
+  }
+
+  /** The transaction must end with `saveCounts`. */
+  changeCount(subreddit: string, changes: Partial<Count>): void {
+    this.#changedCounts.set(subreddit, { ...this.count(subreddit), ...changes });
   }
 
   /** Returns the subreddits whose counts changed. */
   saveCounts(): string[] {
-    const changed = [...this.#countChanges];
-    this.#countChanges.clear();
-    for (const [subreddit, { subscribers, regulars }] of changed) {
-      this.#sql.run(
-        `INSERT INTO member_counts VALUES (?1, ?2, ?3, 1) ON CONFLICT DO UPDATE
-        SET subscribers = subscribers + ?2, regulars = regulars + ?3, version = version + 1`,
-        subreddit,
-        subscribers,
-        regulars,
-      );
+    const changed = [...this.#changedCounts];
+    this.#changedCounts.clear();
+    for (const [subreddit, { subscribers, regulars, version, since = null, day, admitted }] of changed) {
+      const row = [subreddit, subscribers, regulars, version + 1, since, day, admitted];
+      this.#sql.run("INSERT OR REPLACE INTO member_counts VALUES (?, ?, ?, ?, ?, ?, ?)", ...row);
     }
     return changed.map(([subreddit]) => subreddit);
   }
 
-  count(subreddit: string): MemberCount | undefined {
-    return this.#sql.first("SELECT subscribers, regulars, version FROM member_counts WHERE subreddit = ?", subreddit);
+  count(subreddit: string): Count {
+    const query = "SELECT subscribers, regulars, version, since, day, admitted FROM member_counts WHERE subreddit = ?";
+    return this.#changedCounts.get(subreddit) ?? this.#sql.first<Count>(query, subreddit) ?? NOBODY;
   }
 
   /** In order of name. */

@@ -24,7 +24,7 @@ export function messageOf({ id, voided }: Account, stored: StoredVote): VoteMess
   return { kind: "vote", post, subreddit, item, vote: { account: id, seq, value, at, voided, voter } };
 }
 
-/** Each account's current vote on each item. The post has the history. */
+/** Each account's current vote on each item. The post has the history, and the hash of the voter's network. */
 export class Votes {
   readonly #sql: Sql;
   readonly #threads: VotedThreads;
@@ -57,7 +57,7 @@ export class Votes {
   }
 
   put(account: number, { post, item, value, seq, at, subreddit, voter }: Row): void {
-    const statement = "INSERT OR REPLACE INTO votes VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
+    const statement = "INSERT OR REPLACE INTO votes VALUES (?, ?, ?, ?, ?, ?, ?, json_remove(?, '$.network'))";
     this.#sql.run(statement, account, post, item, value, seq, at, subreddit, voter);
     this.#threads.note(account, post);
   }
@@ -67,10 +67,11 @@ export class Votes {
     return this.#sql.all<Row>(query, account, post, item, limit).map(parse);
   }
 
-  /** The account's votes in the newest threads it has voted in, as "post:item:value" joined by commas. */
+  /** The account's votes in the newest threads it has voted in, as "post:item:value:subreddit" joined by commas. */
   recent(account: number, exceptPost: number, limit: number): string | null {
-    const query = `SELECT group_concat(post || ':' || item || ':' || value) AS votes FROM (
-      SELECT post, item, value FROM votes WHERE account = ? AND post != ? AND value != 0 ORDER BY post DESC, item DESC LIMIT ?)`;
+    const query = `SELECT group_concat(post || ':' || item || ':' || value || ':' || subreddit) AS votes FROM (
+      SELECT post, item, value, subreddit FROM votes WHERE account = ? AND post != ? AND value != 0
+      ORDER BY post DESC, item DESC LIMIT ?)`;
     return this.#sql.first<{ votes: string | null }>(query, account, exceptPost, limit)?.votes ?? null;
   }
 

@@ -3,6 +3,8 @@ import type { KarmaUpdate } from "../../../domain/messages.ts";
 import type { Sql } from "../../shared/sql.ts";
 import type { Written } from "../messages.ts";
 
+type Earnings = Record<"karma" | "vouches", number>;
+
 const keyOf = ({ post, item }: ItemRef): [isComment: number, id: number] => (item === THE_POST ? [0, post] : [1, item]);
 
 /** What each account wrote, and the karma it earned. There is no text here, so deleting an item changes nothing here. */
@@ -40,16 +42,17 @@ export class Writings {
     );
   }
 
-  /** Returns by how much the item's karma changed. */
-  setKarma(update: KarmaUpdate): number {
+  /** Returns by how much the item's earnings changed. */
+  setKarma(update: KarmaUpdate): Earnings {
+    const { karma, vouches = 0, version } = update;
     const where = "WHERE account = ? AND is_comment = ? AND id = ?";
     const key = [update.account, ...keyOf(update)];
-    const held = this.#sql.first<{ karma: number; version: number }>(
-      `SELECT karma, version FROM writings ${where}`,
+    const held = this.#sql.first<Earnings & { version: number }>(
+      `SELECT karma, vouches, version FROM writings ${where}`,
       ...key,
     );
-    if (!held || held.version >= update.version) return 0;
-    this.#sql.run(`UPDATE writings SET karma = ?, version = ? ${where}`, update.karma, update.version, ...key);
-    return update.karma - held.karma;
+    if (!held || held.version >= version) return { karma: 0, vouches: 0 };
+    this.#sql.run(`UPDATE writings SET karma = ?, vouches = ?, version = ? ${where}`, karma, vouches, version, ...key);
+    return { karma: karma - held.karma, vouches: vouches - held.vouches };
   }
 }

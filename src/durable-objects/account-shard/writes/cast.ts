@@ -1,11 +1,11 @@
 import { refuse, type Refused } from "../../../domain/errors.ts";
-import { PROVEN_AGE } from "../../../domain/integrity/standing.ts";
+import { PROVEN_AGE } from "../../../domain/integrity/voters.ts";
 import { authorize, type OnItem } from "../../../domain/permissions.ts";
 import { turnstile } from "../../../platform/settings.ts";
 import type { Account } from "../accounts/accounts.ts";
 import type { VoteRequest, VoteResult } from "../messages.ts";
 import type { Steps } from "./participate.ts";
-import { takePart } from "./standing.ts";
+import { snapshotVoter } from "./standing.ts";
 import type { ShardStore } from "../store.ts";
 
 /**
@@ -36,7 +36,7 @@ export const CAST: Steps<VoteRequest, VoteResult> = {
     const held = store.votes.find(account.id, { post, item });
     // With no row the post may still count an old vote that has left the shard, so even a 0 is sent.
     if (held?.value !== value) {
-      const voter = held?.voter ?? takePart(store, participant, origin);
+      const voter = held?.voter ?? snapshotVoter(store, participant, origin, value === 1);
       events.push(store.votes.record(account, { post, item, subreddit, value, voter }, now, held));
     }
     return { previous: held?.value ?? null, isSettled: held !== undefined && held.at < store.unsettledSince(now) };

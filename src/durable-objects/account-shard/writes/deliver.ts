@@ -9,7 +9,6 @@ import { communityOf, peekCommunity } from "../../shared/communities.ts";
 import { creditKarma } from "../accounts/karma.ts";
 import type { ShardEvent } from "../events.ts";
 import type { ShardStore } from "../store.ts";
-import { siteSinceOf } from "./standing.ts";
 import { rememberStatuses } from "./targets.ts";
 
 /** With fewer events waiting, karma that is put off would cost an outbox row and an alarm, and share them with nothing. */
@@ -24,14 +23,13 @@ const isCapped = (message: PostMessage): boolean =>
  * The context bears only on votes of non-regulars, so only they are worth a call to the ranking. With null, as while
  * the ranking is down, the post uses what it was last told.
  */
-async function contextFor(store: ShardStore, messages: Messages): Promise<SubredditContext | null> {
+async function contextFor(messages: Messages): Promise<SubredditContext | null> {
   const { subreddit } = messages[0];
   if (!messages.some(isCapped)) return null;
-  const both = Promise.all([peekCommunity(subreddit, MINUTE) ?? communityOf(subreddit), siteSinceOf(store)]);
-  const known = await withTimeout(both, subreddit, SECOND).catch(() => null);
-  if (!known) return null;
-  const [{ regulars, usual, packs }, siteSince] = known;
-  return { siteSince, regulars, usual, packs };
+  const community =
+    peekCommunity(subreddit, MINUTE) ??
+    (await withTimeout(Promise.resolve(communityOf(subreddit)), subreddit, SECOND).catch(() => null));
+  return community && { usual: community.usual, packs: community.packs };
 }
 
 /** A new item that was held up may be delivered after its author's account is deleted. */
@@ -43,7 +41,7 @@ function withoutDeletedAuthor(store: ShardStore, message: PostMessage): PostMess
 /** The shard passes the post's answer on to the post's copies, so that the post needs no alarm for a vote. */
 async function deliver(store: ShardStore, messages: Messages): Promise<ShardEvent[]> {
   const { post, subreddit } = messages[0];
-  const context = await contextFor(store, messages);
+  const context = await contextFor(messages);
   const askedAt = Date.now();
   const { status, snapshot, karma, checks } = await postObject(post).receive(messages, context);
   rememberStatuses(post, { post: status, comments: [] }, askedAt);

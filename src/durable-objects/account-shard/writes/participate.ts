@@ -1,18 +1,17 @@
 import { nameKey } from "../../../domain/community.ts";
 import { BAD_TOKEN, isRefused, type Refused } from "../../../domain/errors.ts";
 import type { ItemRef } from "../../../domain/ids.ts";
+import { isTrusted } from "../../../domain/integrity/trust.ts";
 import { type AccountActor, actorIn } from "../../../domain/permissions.ts";
 import type { Account } from "../accounts/accounts.ts";
 import type { ShardEvent } from "../events.ts";
 import type { ShardStore } from "../store.ts";
-import { type Participation, siteSinceOf } from "./standing.ts";
+import { isFounding, type Participation } from "./standing.ts";
 import { findTargets, type Target } from "./targets.ts";
 
 export interface Participant extends Participation {
   actor: AccountActor;
   target: Target;
-  /** Those of the transaction. */
-  events: ShardEvent[];
 }
 
 export interface Steps<Request, Reply> {
@@ -32,15 +31,18 @@ export async function participate<Request extends { token: string }, Reply>(
 ): Promise<(Reply | Refused)[]> {
   await store.recentWrites.delivered(requests);
   const admittedAt = Date.now();
+  let hasUntrusted = false;
   const answers = requests.map((request) => {
     const account = store.accounts.authenticate(request.token);
-    return account ? steps.admit(store, request, account, admittedAt) : BAD_TOKEN;
+    if (!account) return BAD_TOKEN;
+    hasUntrusted ||= !isTrusted(account);
+    return steps.admit(store, request, account, admittedAt);
   });
   const admitted = requests.filter((_, i) => answers[i] === null);
   if (admitted.length === 0) return answers as (Reply | Refused)[];
-  const [targets, siteSince] = await Promise.all([
+  const [targets, founding] = await Promise.all([
     findTargets(store, admitted.map(steps.targetOf)),
-    siteSinceOf(store),
+    hasUntrusted ? isFounding(store) : Promise.resolve(false),
   ]);
 
   const write = (request: Request, events: ShardEvent[], now: number): Reply | Refused => {
@@ -52,8 +54,8 @@ export async function participate<Request extends { token: string }, Reply>(
     const subreddit = nameKey(target.community.name);
     const membership = store.memberships.find(account.id, subreddit);
     const actor = actorIn(target.community, account.id, membership.banned);
-    const { regulars } = target.community;
-    const participant = { account, membership, actor, target, subreddit, siteSince, regulars, events, now };
+    const { isYoung } = target.community;
+    const participant = { account, membership, actor, target, subreddit, isYoung, isFounding: founding, events, now };
     return steps.write(store, request, participant);
   };
   return commit((events, now) => requests.map((request, i) => answers[i] ?? write(request, events, now)));

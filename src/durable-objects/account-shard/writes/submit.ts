@@ -12,7 +12,7 @@ import type { ShardEvent } from "../events.ts";
 import type { Draft, Submission, Submitted } from "../messages.ts";
 import { judgeLinks } from "./links.ts";
 import { type Participant, participate, type Steps } from "./participate.ts";
-import { takePart } from "./standing.ts";
+import { snapshotVoter } from "./standing.ts";
 import type { ShardStore } from "../store.ts";
 
 /** In milliseconds. A lookup that takes longer has crossed the network. */
@@ -88,8 +88,9 @@ const stepsFor = (linked: Linked): Steps<Submission, Submitted> => ({
         : authorize({ ...actor, regular }, "post", { ...target, joined: membership.since !== null, links }));
     if (answer) return answer;
 
-    const { draft, origin, idempotency } = submission;
-    const voter = takePart(store, participant, origin);
+    const { draft, idempotency } = submission;
+    // No rule reads where an author's own vote came from.
+    const voter = snapshotVoter(store, participant, { network: null, asn: null, device: null });
     // Taking part brings the membership up to date, so its author may be a regular as of this post.
     const held = links === "repeated" && !isRegularMember(store.memberships.find(account.id, subreddit));
     const { post, item, content } = compose(store, draft, participant, held);

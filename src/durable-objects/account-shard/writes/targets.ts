@@ -9,14 +9,14 @@ import { LOOKUP_TIMEOUT_MS, withTimeout } from "../../../platform/concurrency.ts
 import { postObject } from "../../post/client.ts";
 import { communityOf, peekCommunity, RESTRICTIONS_LIFETIME } from "../../shared/communities.ts";
 import type { ShardStore } from "../store.ts";
-import { regularsIn } from "./standing.ts";
+import { isKnownYoung } from "./standing.ts";
 
 // A post's statuses are trusted for a minute, unless its subreddit, which is read every few seconds, reports a higher
 // moderation version for it. So restrictions bite quickly, and a post is seldom asked. A missing item is never cached.
 const STATUS_LIFETIME = MINUTE;
 
 /** What a vote or a reply needs to know of its subreddit. */
-type Subreddit = Pick<Community, "name" | "moderators" | "regulars">;
+type Subreddit = Pick<Community, "name" | "moderators" | "isYoung">;
 
 /** The item that a vote or a reply is for, or the subreddit that a new post is for. */
 export type Target = { community: Community } | ({ community: Subreddit } & OnItem);
@@ -55,10 +55,12 @@ const isOpen = (status?: ItemStatus): boolean => !status || (status.state === "l
 function subredditOf(store: ShardStore, { post, comments }: Thread, items: number[]): Subreddit | Promise<Subreddit> {
   const name = post.subreddit;
   const cached = peekCommunity(name, RESTRICTIONS_LIFETIME);
+  // The ranking hears of new regulars after their shard does.
+  if (cached?.isYoung && isKnownYoung(store, nameKey(name)) === false) return { ...cached, isYoung: false };
   if (cached) return cached;
-  const regulars =
-    isOpen(post) && items.every((item) => isOpen(comments.get(item))) ? regularsIn(store, nameKey(name)) : null;
-  return regulars === null ? communityOf(name) : { name, moderators: [], regulars };
+  const isYoung =
+    isOpen(post) && items.every((item) => isOpen(comments.get(item))) ? isKnownYoung(store, nameKey(name)) : null;
+  return isYoung === null ? communityOf(name) : { name, moderators: [], isYoung };
 }
 
 type Found = { community: Subreddit; thread?: Thread };

@@ -6,7 +6,7 @@ import { type CheckKind, growthOf, withFinding } from "../../../domain/integrity
 import { SAMPLED_VOTERS } from "../../../domain/integrity/lockstep.ts";
 import { applyOrder } from "../../../domain/integrity/orders.ts";
 import { Replay } from "../../../domain/integrity/replay.ts";
-import { countVote, startTally, type Tally, voterCount } from "../../../domain/integrity/tally.ts";
+import { countVote, startTally, type Tally } from "../../../domain/integrity/tally.ts";
 import { BURST_WINDOW } from "../../../domain/integrity/traffic.ts";
 import type { Vote } from "../../../domain/vote.ts";
 import type { Review, VoterSample } from "../messages.ts";
@@ -99,8 +99,9 @@ export async function runReview(store: PostStore, item: number, review: Review):
 export async function sampleVoters(store: PostStore, item: number): Promise<VoterSample | null> {
   const votable = store.votable(item);
   if (!votable) return null;
-  const { tally, author } = votable.summary;
-  saveChecked(store, votable, "lockstep", growthOf(tally, "lockstep"));
-  const accounts = (await store.log.latestVoters(item, SAMPLED_VOTERS)).filter((account) => account !== author);
-  return { subreddit: store.content.subreddit, voters: Math.max(voterCount(tally), accounts.length), accounts };
+  saveChecked(store, votable, "lockstep", growthOf(votable.summary.tally, "lockstep"));
+  const author = votable.authorId;
+  if (author === null) return null;
+  const voters = await store.log.latestVoters(item, SAMPLED_VOTERS);
+  return { author, voters: voters.filter(({ account }) => account !== author) };
 }

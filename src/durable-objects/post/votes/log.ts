@@ -1,3 +1,5 @@
+import type { Voter } from "../../../domain/integrity/lockstep.ts";
+import { LABEL } from "../../../domain/integrity/networks.ts";
 import type { Entry } from "../../../domain/integrity/replay.ts";
 import type { Log } from "../../../domain/integrity/series.ts";
 import type { Vote } from "../../../domain/vote.ts";
@@ -21,6 +23,12 @@ export interface Appended {
   repeated: boolean;
 }
 
+export type LoggedNetwork = Record<"item" | "account" | "seq", number> & { network: string | null };
+
+const NETWORKS = "SELECT item, account, seq, voter ->> 'network' AS network FROM votes";
+
+const hasHash = ({ network }: LoggedNetwork): boolean => network !== null && !network.startsWith(LABEL);
+
 /** A long read takes this many rows at a time, and lets other calls in between. */
 const SLICE = 2000;
 
@@ -38,7 +46,7 @@ const toVote = (row: Row): Vote => ({
   voter: JSON.parse(row.voter) as Vote["voter"],
 });
 
-/** Every change to every vote on the post and its comments. Rows are never updated or deleted. */
+/** Every change to every vote on the post and its comments. Rows are never deleted, and only `relabel` changes one. */
 export class VoteLog {
   readonly #sql: Sql;
   readonly #followers = new Map<Step[], number>();
@@ -123,15 +131,36 @@ export class VoteLog {
   }
 
   /** The accounts whose current votes arrived last, the latest first. Withdrawn and void votes are left out. */
-  async latestVoters(item: number, limit: number): Promise<number[]> {
-    let latest: (Key & { counts: number })[] = [];
-    const query = `SELECT arrival, value != 0 AND NOT voided AS counts, ${CURRENT}`;
-    for await (const rows of this.#scan<Key & { counts: number }>(query, item)) {
-      latest = [...latest, ...rows.filter(({ counts }) => counts)]
+  async latestVoters(item: number, limit: number): Promise<Voter[]> {
+    let latest: Omit<Ordered, "voter" | "at">[] = [];
+    for await (const rows of this.#scan<(typeof latest)[number]>(`SELECT arrival, value, voided, ${CURRENT}`, item)) {
+      latest = [...latest, ...rows.filter(({ value, voided }) => value !== 0 && !voided)]
         .sort((a, b) => b.arrival - a.arrival)
         .slice(0, limit);
     }
-    return latest.map(({ account }) => account);
+    return latest.map(({ account, value }) => ({ account, value }));
+  }
+
+  /** The account's entries on the item that hold a network's hash. */
+  hashesOf(item: number, account: number): LoggedNetwork[] {
+    return this.#sql.all<LoggedNetwork>(`${NETWORKS} WHERE item = ? AND account = ?`, item, account).filter(hasHash);
+  }
+
+  /** Every entry that holds a network's hash, in slices. */
+  async *hashes(): AsyncGenerator<LoggedNetwork[]> {
+    const query = `${NETWORKS} WHERE (item, account, seq) > (?, ?, ?) ORDER BY item, account, seq LIMIT ?`;
+    for (let after: LoggedNetwork | undefined = { item: -1, account: 0, seq: 0, network: null }; after;) {
+      const rows: LoggedNetwork[] = this.#sql.all(query, after.item, after.account, after.seq, SLICE);
+      yield rows.filter(hasHash);
+      after = rows[SLICE - 1];
+      if (after) await pause();
+    }
+  }
+
+  relabel(entries: LoggedNetwork[], labelOf: (network: string) => string): void {
+    const statement = `UPDATE votes SET voter = json_set(voter, '$.network', ?) WHERE item = ? AND account = ? AND seq = ?`;
+    for (const { item, account, seq, network } of entries)
+      this.#sql.run(statement, labelOf(network ?? ""), item, account, seq);
   }
 
   /** Runs a query in slices. Its parameters are the item, and the account and `seq` to continue after. */
@@ -156,10 +185,12 @@ export class VoteLog {
     const found = this.#sql.all<Row & { item: number }>(query, pairs);
     const current = new Map(found.map((row) => [`${row.item} ${row.account}`, toVote(row)]));
     const [byItem, rows] = [new Map<number, Appended>(), new Map<string, unknown[]>()];
-    for (const { item, vote } of votes) {
-      const { account, seq, value, at, voided, voter } = vote;
-      const [key, appended] = [`${item} ${account}`, byItem.get(item) ?? { steps: [], added: 0, repeated: false }];
+    for (const { item, vote: sent } of votes) {
+      const [key, appended] = [`${item} ${sent.account}`, byItem.get(item) ?? { steps: [], added: 0, repeated: false }];
       const previous = current.get(key);
+      // A shard keeps no network, so a changed vote takes its snapshot from the entry before.
+      const vote = previous?.voter.at === sent.voter.at ? { ...sent, voter: previous.voter } : sent;
+      const { account, seq, value, at, voided, voter } = vote;
       byItem.set(item, appended);
       if (previous && previous.seq >= seq) {
         appended.repeated = true;

@@ -67,9 +67,9 @@ function askForChecks(
 }
 
 /** What the item has earned its author, if it has one, as of the post's version. */
-export function karmaOf(store: PostStore, { item, authorId }: Votable, karma: number): KarmaUpdate[] {
-  const { version } = store.state.value;
-  return authorId === null ? [] : [{ account: authorId, post: store.content.id, item, karma, version }];
+export function karmaOf(store: PostStore, { item, authorId, summary }: Votable, karma: number): KarmaUpdate[] {
+  const [{ version }, vouches = 0] = [store.state.value, summary.tally.up?.vouches];
+  return authorId === null ? [] : [{ account: authorId, post: store.content.id, item, karma, vouches, version }];
 }
 
 /** What a batch did to one item. */

@@ -9,7 +9,7 @@ import { rankingMaintenance, rankingObject } from "../../../durable-objects/rank
 import { mapBounded } from "../../../platform/concurrency.ts";
 import type { Copy } from "../driver.ts";
 
-const NOBODY = { subscribers: 0, regulars: 0, version: 0 };
+const NOBODY = { subscribers: 0, regulars: 0, since: null, version: 0 };
 /** By shard. */
 type Counts = Record<string, typeof NOBODY>;
 
@@ -28,7 +28,7 @@ export const settingsOf = (name: string): Copy<SubredditSettings, { settings: Su
 export async function readMemberCounts(subreddit: string): Promise<Counts> {
   const counts = await mapBounded(await listShards(), SHARDS_AT_ONCE, async (shard) => {
     const [rows = []] = await shardMaintenance(shard).find("member_counts", [{ subreddit }]);
-    return rows.map(({ subscribers, regulars, version }) => [shard, { subscribers, regulars, version }]);
+    return rows.map(({ subscribers, regulars, since, version }) => [shard, { subscribers, regulars, since, version }]);
   });
   return Object.fromEntries(counts.flat());
 }

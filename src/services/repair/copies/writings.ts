@@ -20,11 +20,12 @@ export const writings: Copy<Threads, Authorship & { isAuthorDeleted: boolean }> 
         return { ...writing, holder: shardOf(account), key, subject: formatRef(writing), isAuthorDeleted };
       }),
 
-  compare({ subject, karma, version, isAuthorDeleted }, row) {
+  compare({ subject, karma, vouches = 0, version, isAuthorDeleted }, row) {
     if (isAuthorDeleted) return [{ kind: "writing", subject, held: "a deleted account's name", expected: "no author" }];
     if (!row) return diff("writing", subject, row, {});
-    const agrees = Number(row.version) <= version && Math.abs(Number(row.karma) - karma) <= 0.500_001;
-    return agrees ? [] : diff("karma", subject, row, { karma: Math.round(karma), version });
+    const agrees =
+      Number(row.version) <= version && row.vouches === vouches && Math.abs(Number(row.karma) - karma) <= 0.500_001;
+    return agrees ? [] : diff("karma", subject, row, { karma: Math.round(karma), vouches, version });
   },
 
   reset: () => ({ version: 0 }),
