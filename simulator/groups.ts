@@ -1,6 +1,6 @@
 import { DAY, HOUR } from "../src/domain/time.ts";
 import type { Dice } from "./dice.ts";
-import type { Person } from "./site.ts";
+import type { Person } from "./people.ts";
 import { HOME, START, type World } from "./world.ts";
 
 /** Accounts made in the half hour before the post, on a network each or on this many in all. */
@@ -11,10 +11,10 @@ export function throwaways(world: World, dice: Dice, count: number, networks = I
   });
 }
 
-/** Verified accounts, made over three years and never used. */
+/** Accounts made over three years and never used. */
 export function idlers(world: World, dice: Dice, count: number): Person[] {
   return Array.from({ length: count }, () =>
-    world.person(dice, { createdAt: dice.between(START - 1100 * DAY, START - 30 * DAY), verified: true }),
+    world.person(dice, { createdAt: dice.between(START - 1100 * DAY, START - 30 * DAY) }),
   );
 }
 

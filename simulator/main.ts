@@ -1,8 +1,9 @@
 import { writeFileSync } from "node:fs";
 import { Command } from "commander";
 import { chart } from "./chart.ts";
+import { cheapestGains } from "./cheapest.ts";
 import { CHECK_SEEDS, type Outcome, replayLog, SCENARIOS, simulate, TUNING_SEEDS } from "./run.ts";
-import { table } from "./table.ts";
+import { markdown, table } from "./table.ts";
 import { type LoggedVote, readVoteLog } from "./vote-log.ts";
 
 const CHART = `${import.meta.dirname}/../docs/integrity-rank.svg`;
@@ -13,8 +14,11 @@ const program = new Command("simulate")
   .option("--quick", "use one tuning seed")
   .option("--tuning", "use the tuning seeds, and leave the check seeds unseen")
   .option("--replay <files...>", "replay vote logs instead: CSV with the columns seconds, item, voter and value")
+  .option("--cheapest", "search for the cheapest ways to gain 100 points instead")
   .parse();
-const { quick, tuning, replay } = program.opts<{ quick?: true; tuning?: true; replay?: string[] }>();
+const { quick, tuning, cheapest, replay } = program.opts<
+  Partial<Record<"quick" | "tuning" | "cheapest", true>> & { replay?: string[] }
+>();
 const [words = ""] = program.args;
 const seeds = quick ? TUNING_SEEDS.slice(0, 1) : tuning ? TUNING_SEEDS : CHECK_SEEDS;
 
@@ -33,7 +37,9 @@ function read(file: string): LoggedVote[] {
   }
 }
 
-if (replay) {
+if (cheapest) {
+  console.log(markdown(cheapestGains(seeds[0]!)));
+} else if (replay) {
   if (words !== "") program.error("error: --replay runs no scenarios, so it takes no words");
   // Every file is read first, so that a bad one is reported at once.
   for (const [file, log] of replay.map((name) => [name, read(name)] as const)) {

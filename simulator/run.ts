@@ -1,5 +1,6 @@
 import { Dice } from "./dice.ts";
 import { CROWDS } from "./scenarios/crowds.ts";
+import { FARMS } from "./scenarios/farms.ts";
 import { HONEST } from "./scenarios/honest.ts";
 import { REPLAYS } from "./scenarios/replays.ts";
 import { RINGS } from "./scenarios/rings.ts";
@@ -7,7 +8,7 @@ import { holds, type Figure, type Scenario } from "./trial.ts";
 import type { LoggedVote } from "./vote-log.ts";
 import { World } from "./world.ts";
 
-export const SCENARIOS = [...CROWDS, ...RINGS, ...HONEST];
+export const SCENARIOS = [...CROWDS, ...FARMS, ...RINGS, ...HONEST];
 
 /** Constants are chosen while looking at the tuning seeds only. A check seed that fails is a finding, and stays. */
 export const TUNING_SEEDS = [1, 2, 3, 4, 5, 6, 7, 8];

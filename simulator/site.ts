@@ -1,6 +1,7 @@
 import TinyQueue from "tinyqueue";
+import { firstIdAt, THE_POST, type ItemRef } from "../src/domain/ids.ts";
 import { findBursts } from "../src/domain/integrity/burst.ts";
-import type { Evidence, Rulings } from "../src/domain/integrity/cases.ts";
+import { noRulings, type Evidence, type Rulings } from "../src/domain/integrity/cases.ts";
 import { growthOf, isDue, withFinding, type Checked, type CheckKind } from "../src/domain/integrity/checks.ts";
 import {
   sampleTraffic,
@@ -8,38 +9,19 @@ import {
   usualTraffic,
   type TrafficBaseline,
 } from "../src/domain/integrity/traffic-baseline.ts";
-import { countVote, faceValue, voterCount, type Tally } from "../src/domain/integrity/tally.ts";
+import { countVote, faceValue, type Tally } from "../src/domain/integrity/tally.ts";
 import {
-  candidatesOf,
-  findPack,
-  overlapsOf,
+  findPacks,
   SAMPLED_VOTERS,
   SAMPLED_VOTES,
-  type PastVote,
+  SAMPLED_WRITINGS,
+  type PlacedItem,
 } from "../src/domain/integrity/lockstep.ts";
 import { replay } from "../src/domain/integrity/replay.ts";
 import { scoreOf, type Score } from "../src/domain/integrity/score.ts";
-import {
-  isRegular,
-  snapshotVoter,
-  type Origin,
-  type Maturity,
-  type VoterProfile,
-} from "../src/domain/integrity/standing.ts";
-import { dayOf, SECOND } from "../src/domain/time.ts";
+import { SECOND } from "../src/domain/time.ts";
 import type { Vote } from "../src/domain/vote.ts";
-
-export interface Person {
-  id: number;
-  createdAt: number;
-  karma: number;
-  verified: boolean;
-  origin: Origin;
-  /** When they joined each of their subreddits. */
-  joined: Map<string, number>;
-  /** The operator provisioned those memberships. */
-  vouched?: true;
-}
+import { People, type Person } from "./people.ts";
 
 export interface PostPlan {
   id: string;
@@ -58,17 +40,15 @@ export interface Tap {
 
 export interface Post {
   plan: PostPlan;
+  /** As in the product, ids are in time order. */
+  ref: PlacedItem;
   log: Vote[];
   tally: Tally;
   rulings: Rulings;
   checked: Checked;
   asked: Partial<Record<CheckKind, boolean>>;
-}
-
-interface Activity {
-  karma: number;
-  days: { day: number; subreddit: string }[];
-  pastVotes: PastVote[];
+  /** What its author has been credited with. */
+  earned: { karma: number; vouches: number };
 }
 
 interface Check {
@@ -81,77 +61,43 @@ interface Check {
 /** From a vote's 202 to its check: the shard's relay, then the queue. */
 const CHECK_DELAY = { burst: 5 * SECOND, lockstep: 30 * SECOND };
 
+const newestFirst = <Ref extends ItemRef>(refs: Ref[], limit: number): Ref[] =>
+  refs.toSorted((a, b) => b.post - a.post).slice(0, limit);
+
 /** The product's rules on an injected clock, with maps in place of its objects and a heap in place of its queue. */
 export class Site {
   now = 0;
   enforcePacks = false;
   queueIsDown = false;
   readonly posts: Map<string, Post>;
-  readonly #since: number;
-  readonly #activity: Map<number, Activity>;
-  readonly #regulars: Map<string, Set<number>>;
+  readonly people: People;
   readonly #newest: Map<string, string[]>;
   readonly #checks: TinyQueue<Check>;
   readonly #usual = new Map<string, { at: number; usual: TrafficBaseline }>();
   /** A fork shares its parent's posts until it changes them. */
   readonly #owned = new Set<Post>();
 
-  constructor(since: number, parent?: Site) {
-    this.#since = since;
+  constructor(parent?: Site) {
     this.posts = new Map(parent?.posts);
-    this.#activity = new Map(parent && parent.#activity);
-    this.#regulars = parent ? structuredClone(parent.#regulars) : new Map();
+    this.people = new People(parent?.people);
     this.#newest = new Map(parent && parent.#newest);
     this.#checks = new TinyQueue(parent ? [...parent.#checks.data] : [], (a, b) => a.at - b.at);
   }
 
   fork(): Site {
-    return new Site(this.#since, this);
-  }
-
-  place(subreddit: string): Maturity {
-    return { siteSince: this.#since, regulars: this.#regulars.get(subreddit)?.size ?? 0 };
-  }
-
-  profile(who: Person, subreddit: string, now: number): VoterProfile {
-    const { karma, days } = this.#activityOf(who.id);
-    const earlier = days.filter(({ day }) => day < dayOf(now));
-    const joined = who.joined.get(subreddit) ?? Infinity;
-    return {
-      createdAt: who.createdAt,
-      karma: who.karma + karma,
-      verified: who.verified,
-      earlierVotingDays: new Set(earlier.map(({ day }) => day)).size,
-      hasVoted: days.length > 0 || who.karma > 0,
-      memberSince: joined <= now ? joined : null,
-      vouched: who.vouched ?? false,
-      earlierDaysHere: earlier.filter((visit) => visit.subreddit === subreddit).length,
-    };
+    return new Site(this);
   }
 
   tap({ at, who, post: plan, value }: Tap): void {
     this.advance(at);
-    const { subreddit } = plan;
-    const [profile, place] = [this.profile(who, subreddit, at), this.place(subreddit)];
-    if (isRegular(profile, place, at)) {
-      this.#regulars.set(subreddit, (this.#regulars.get(subreddit) ?? new Set<number>()).add(who.id));
-    }
-    const { karma, days, pastVotes } = this.#activityOf(who.id);
-    const visited = days.some((visit) => visit.day === dayOf(at) && visit.subreddit === subreddit);
-    this.#activity.set(who.id, {
-      karma,
-      days: visited ? days : [...days, { day: dayOf(at), subreddit }],
-      pastVotes: [...pastVotes.slice(1 - SAMPLED_VOTES), { key: `${plan.id} ${value}`, thread: plan.id }],
-    });
-
     const post = this.#edit(plan);
-    const voter = snapshotVoter(profile, who.origin, place, at);
+    const voter = this.people.takePart(who, plan.subreddit, at, value === 1 && who.id !== plan.author.id);
+    const pastVotes = newestFirst([{ ...post.ref, value }, ...this.people.pastVotes(who.id)], SAMPLED_VOTES);
+    this.people.change(who, { pastVotes });
     const vote: Vote = { account: who.id, seq: 1, value, at, voided: false, voter };
-    const before = this.score(plan).karma;
     post.log.push(vote);
     countVote(post.tally, undefined, vote, post.rulings);
-    const author = this.#activityOf(plan.author.id);
-    this.#activity.set(plan.author.id, { ...author, karma: author.karma + this.score(plan).karma - before });
+    this.#creditAuthor(post);
     this.#askForChecks(post);
   }
 
@@ -184,6 +130,12 @@ export class Site {
     return ups - downs;
   }
 
+  /** The score that ranks in `/r/all`. */
+  siteWide(plan: PostPlan): number {
+    const { siteUps, downs } = this.score(plan);
+    return siteUps - downs;
+  }
+
   /** The score by plain counting. */
   plain({ id }: PostPlan): number {
     const { ups, downs } = faceValue(this.posts.get(id)?.tally ?? {});
@@ -194,21 +146,38 @@ export class Site {
     this.#rule(this.#edit(plan), { approved: true });
   }
 
-  #activityOf(account: number): Activity {
-    return this.#activity.get(account) ?? { karma: 0, days: [], pastVotes: [] };
+  dismissCases(plan: PostPlan): void {
+    const post = this.#edit(plan);
+    this.#rule(post, { cases: post.rulings.cases.map((found) => ({ ...found, state: "dismissed" })) });
+  }
+
+  #creditAuthor(post: Post): void {
+    const { plan, tally, earned: before } = post;
+    const { karma, vouches = 0 } = this.people.account(plan.author);
+    post.earned = { karma: this.score(plan).karma, vouches: tally.up?.vouches ?? 0 };
+    this.people.change(plan.author, {
+      karma: karma + post.earned.karma - before.karma,
+      vouches: vouches + post.earned.vouches - before.vouches,
+    });
   }
 
   #edit(plan: PostPlan): Post {
     const shared = this.posts.get(plan.id);
     if (shared && this.#owned.has(shared)) return shared;
-    if (!shared) {
-      this.#newest.set(plan.subreddit, [plan.id, ...(this.#newest.get(plan.subreddit) ?? [])].slice(0, USUAL_SAMPLES));
-    }
-    const rulings = { author: plan.author.id, approved: false, enforcePacks: false, cases: [] };
-    const post: Post = shared ? structuredClone(shared) : { plan, log: [], tally: {}, rulings, checked: {}, asked: {} };
+    const post = shared ? structuredClone(shared) : this.#create(plan);
     this.posts.set(plan.id, post);
     this.#owned.add(post);
     return post;
+  }
+
+  #create(plan: PostPlan): Post {
+    const { id, subreddit, author } = plan;
+    const ref = { post: firstIdAt(plan.at) + this.posts.size, item: THE_POST, subreddit };
+    const written = newestFirst([{ ...ref, id }, ...this.people.account(author).written], SAMPLED_WRITINGS);
+    this.people.change(author, { written });
+    this.#newest.set(subreddit, [id, ...(this.#newest.get(subreddit) ?? [])].slice(0, USUAL_SAMPLES));
+    const earned = { karma: 0, vouches: 0 };
+    return { plan, ref, log: [], tally: {}, rulings: noRulings(author.id), checked: {}, asked: {}, earned };
   }
 
   #usualIn(subreddit: string): TrafficBaseline {
@@ -232,6 +201,7 @@ export class Site {
   #rule(post: Post, change: Partial<Rulings>): void {
     post.rulings = { ...post.rulings, enforcePacks: this.enforcePacks, ...change };
     post.tally = replay({ ups: 0, downs: 0 }, post.rulings, post.log);
+    this.#creditAuthor(post);
   }
 
   #report(post: Post, finding: Evidence): void {
@@ -245,25 +215,20 @@ export class Site {
   }
 
   #checkLockstep(post: Post): void {
-    const histories = post.log.slice(-SAMPLED_VOTERS).map(({ account }) => ({
+    const { author } = post.plan;
+    const { written } = this.people.account(author);
+    const voters = post.log.slice(-SAMPLED_VOTERS).filter(({ account }) => account !== author.id);
+    const histories = voters.map(({ account, value }) => ({
       account,
-      pastVotes: this.#activityOf(account).pastVotes.filter(({ thread }) => thread !== post.plan.id),
+      value,
+      pastVotes: this.people.pastVotes(account).filter((vote) => vote.post !== post.ref.post),
     }));
-    const overlaps = overlapsOf(histories);
-    const crowds = candidatesOf(overlaps).map(({ key, thread }): [string, number] => {
-      const { ups, downs } = faceValue(this.post(thread).tally);
-      return [key, key.endsWith("-1") ? downs : ups];
-    });
-    const found = findPack(overlaps, {
-      voters: voterCount(post.tally),
-      sampled: histories.length,
-      others: new Map(crowds),
-      regulars: this.place(post.plan.subreddit).regulars,
-    });
-    if (!found) return;
-    this.#report(post, found.pack);
-    for (const { thread, accounts } of found.occasions) {
-      this.#report(this.#edit(this.post(thread).plan), { ...found.pack, accounts });
+    for (const { pack, occasions } of findPacks(post.ref, written, histories)) {
+      this.#report(post, pack);
+      for (const { post: earlier, accounts } of occasions) {
+        const { id } = written.find((ref) => ref.post === earlier)!;
+        this.#report(this.#edit(this.post(id).plan), { ...pack, accounts });
+      }
     }
   }
 }

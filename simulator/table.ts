@@ -15,7 +15,15 @@ function bar({ atMost, atLeast }: Figure): string {
   return atLeast === undefined ? "none" : `≥ ${atLeast}`;
 }
 
-/** A Markdown table that also reads well in a terminal. Each figure is its range over the seeds. */
+/** A Markdown table that also reads well in a terminal. */
+export function markdown([head = [], ...rows]: string[][]): string {
+  const widths = head.map((_, column) => Math.max(...[head, ...rows].map((row) => row[column]!.length)));
+  const line = (cells: string[]): string =>
+    `| ${cells.map((cell, column) => cell.padEnd(widths[column]!)).join(" | ")} |`;
+  return [head, widths.map((width) => "-".repeat(width)), ...rows].map(line).join("\n");
+}
+
+/** Each figure is its range over the seeds. */
 export function table(outcomes: Outcome[]): string {
   const head = ["Scenario", "Figure", "Upwell", "Bar", "Plain counting"];
   const rows = outcomes.map(({ scenario, figures, holds }, i) => [
@@ -25,8 +33,5 @@ export function table(outcomes: Outcome[]): string {
     bar(figures[0]!) + (holds ? "" : " MISSED"),
     range(figures.flatMap(({ plain }) => plain ?? [])),
   ]);
-  const widths = head.map((_, column) => Math.max(...[head, ...rows].map((row) => row[column]!.length)));
-  const line = (cells: string[]): string =>
-    `| ${cells.map((cell, column) => cell.padEnd(widths[column]!)).join(" | ")} |`;
-  return [head, widths.map((width) => "-".repeat(width)), ...rows].map(line).join("\n");
+  return markdown([head, ...rows]);
 }

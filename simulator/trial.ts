@@ -2,7 +2,8 @@ import { discounts } from "../src/domain/integrity/cases.ts";
 import { hot } from "../src/domain/ranking.ts";
 import { MINUTE, SECOND } from "../src/domain/time.ts";
 import type { Dice } from "./dice.ts";
-import type { Person, PostPlan, Site, Tap } from "./site.ts";
+import type { Person } from "./people.ts";
+import type { PostPlan, Site, Tap } from "./site.ts";
 import { byTime, HOME, SPAN, START, trickle, type SITES, type World } from "./world.ts";
 
 /** One measured figure and the bar it must meet. A figure with no bar is only reported. */
@@ -46,6 +47,13 @@ export function play<T>(world: World, site: Site, taps: Tap[], look: (at: number
   });
 }
 
+export function playOut(world: World, taps: Tap[], setUp: (site: Site) => unknown = () => {}): Site {
+  const site = world.site.fork();
+  setUp(site);
+  play(world, site, taps, () => {});
+  return site;
+}
+
 export const watch = (world: World, site: Site, post: PostPlan, taps: Tap[]): Moment[] =>
   play(world, site, taps, (at) => ({ at, effective: site.effective(post), plain: site.plain(post) }));
 
@@ -54,13 +62,12 @@ export interface Target {
   taps: Tap[];
 }
 
-/** A post at home with its author's vote and about 40 honest ones, from anyone but the `absent`. */
-export function honestPost(world: World, dice: Dice, id = "target", at = START, absent: Person[] = []): Target {
-  const audience = world.audience(dice, HOME, at, 200).filter((who) => !absent.includes(who));
-  const [author, ...voters] = audience.slice(0, dice.about(40) + 1);
-  if (!author) throw new Error("the site has no residents");
-  const post = { id, subreddit: HOME, at, author };
-  return { post, taps: [{ at, who: author, post, value: 1 }, ...trickle(dice, voters, post, 0.95)] };
+/** A post at home with its author's vote and about 40 honest ones. By default the author is a resident. */
+export function honestPost(world: World, dice: Dice, id = "target", at = START, by?: Person): Target {
+  const [resident, ...voters] = world.audience(dice, HOME, at, 200).slice(0, dice.about(40) + 1);
+  if (!resident) throw new Error("the site has no residents");
+  const post = { id, subreddit: HOME, at, author: by ?? resident };
+  return { post, taps: [{ at, who: post.author, post, value: 1 }, ...trickle(dice, voters, post, 0.95)] };
 }
 
 /** A group's effect on the target: its score with their votes minus its score without. */
@@ -69,7 +76,7 @@ export class Gain {
   readonly site: Site;
   readonly #moments: Moment[];
 
-  constructor(world: World, target: Target, group: Tap[], setUp: (site: Site) => void = () => {}) {
+  constructor(world: World, target: Target, group: Tap[], setUp: (site: Site) => unknown = () => {}) {
     const voters = new Set(group.filter(({ post }) => post === target.post).map(({ who }) => who));
     const honest = target.taps.filter(({ who, post }) => post !== target.post || !voters.has(who));
     const [control, attacked] = [world.site.fork(), world.site.fork()];

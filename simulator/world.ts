@@ -1,7 +1,9 @@
-import { snapshotVoter, type Standing } from "../src/domain/integrity/standing.ts";
+import type { Standing } from "../src/domain/integrity/standing.ts";
 import { DAY, HOUR } from "../src/domain/time.ts";
 import { Dice } from "./dice.ts";
-import { Site, type Person, type PostPlan, type Tap } from "./site.ts";
+import type { Person } from "./people.ts";
+import { Site, type PostPlan, type Tap } from "./site.ts";
+import { TOWN, TOWN_SHAPE, townVotes } from "./town.ts";
 
 /** When every scenario's post is made. */
 export const START = Date.UTC(2026, 0, 15, 12);
@@ -24,27 +26,28 @@ export interface Resident extends Person {
 
 type Details = Partial<Person> & { createdAt: number };
 
-/** A new account, by default unverified, idle, and on a network of its own with one of thirty providers. */
+/** A new account, by default idle and on a network of its own with one of thirty providers. */
 export function newPerson(id: number, dice: Dice, details: Details): Person {
   const origin = { network: `n${id}`, asn: Math.floor(30 ** dice.next()), device: null };
-  return { id, karma: 0, verified: false, origin, joined: new Map(), ...details };
+  return { id, karma: 0, origin, joined: new Map(), ...details };
 }
 
 export const byTime = (taps: Tap[]): Tap[] => taps.toSorted((a, b) => a.at - b.at);
 
 /** A site whose residents have voted their way, through the product's rules, up to `START`. */
 export class World {
-  readonly site: Site;
+  readonly site = new Site();
   readonly residents: Resident[];
   readonly posts: PostPlan[] = [];
   /** The residents' ordinary votes after `START`. */
   readonly future: Tap[];
+  /** The votes in an established site's one dense subreddit. All are before `START`. */
+  readonly town: Tap[];
   #accounts = 0;
 
   constructor(seed: number, kind: keyof typeof SITES) {
     const { age, history, people, postsPerDay, crowd } = SITES[kind];
     const dice = new Dice(`${seed} ${kind}`);
-    this.site = new Site(START - age);
     this.residents = Array.from({ length: people }, () => {
       // Sign-ups go on throughout, and the keen ones stay, so a tenth of those who vote are recent.
       const isOld = age > history && dice.chance(0.9);
@@ -53,7 +56,8 @@ export class World {
         : dice.between(START - history, START + SPAN);
       const joined = new Map(dice.draw([HOME, ...OTHERS], dice.between(1, 3)).map((name) => [name, createdAt]));
       const karma = isOld ? Math.ceil(60 * dice.skewed(1.5)) : 0;
-      return { ...this.person(dice, { createdAt, karma, joined, verified: dice.chance(0.6) }), zeal: dice.skewed(1) };
+      // The years before the simulated history are stood in for by provisioned memberships.
+      return { ...this.person(dice, { createdAt, karma, joined, provisioned: isOld }), zeal: dice.skewed(1) };
     });
     const taps = [HOME, ...OTHERS].flatMap((subreddit) => {
       const count = Math.round(((subreddit === HOME ? 2 : 1) * postsPerDay * (history + SPAN)) / DAY);
@@ -62,7 +66,9 @@ export class World {
         return this.#ordinaryPost(dice, subreddit, at, Math.round(crowd * dice.skewed(0.7)));
       }).flat();
     });
-    for (const tap of byTime(taps.filter(({ at }) => at < START))) this.site.tap(tap);
+    this.town = age > history ? this.#town(new Dice(`${seed} ${TOWN}`), START - history) : [];
+    for (const who of this.residents) this.site.people.account(who);
+    for (const tap of byTime([...taps, ...this.town].filter(({ at }) => at < START))) this.site.tap(tap);
     this.site.advance(START);
     this.future = taps.filter(({ at, post }) => at >= START && post.subreddit === HOME);
   }
@@ -74,9 +80,7 @@ export class World {
   /** Residents who have this standing at home at `START`, the zealous ones more often. */
   withStanding(dice: Dice, standing: Standing, count: number): Resident[] {
     const matches = (who: Person): boolean =>
-      who.createdAt < START &&
-      snapshotVoter(this.site.profile(who, HOME, START), who.origin, this.site.place(HOME), START).standing ===
-        standing;
+      who.createdAt < START && this.site.people.standing(who, HOME, START) === standing;
     return dice.draw(this.residents.filter(matches), count, (who) => who.zeal);
   }
 
@@ -84,6 +88,15 @@ export class World {
   audience(dice: Dice, subreddit: string, at: number, count: number): Resident[] {
     const present = this.residents.filter((who) => who.createdAt < at);
     return dice.draw(present, count, (who) => who.zeal * (who.joined.has(subreddit) ? 25 : 1));
+  }
+
+  #town(dice: Dice, from: number): Tap[] {
+    const members = dice.draw(
+      this.residents.filter(({ createdAt }) => createdAt < from),
+      TOWN_SHAPE.members,
+    );
+    for (const who of members) who.joined.set(TOWN, who.createdAt);
+    return townVotes(dice, members, from, START, SPAN);
   }
 
   #ordinaryPost(dice: Dice, subreddit: string, at: number, crowd: number): Tap[] {

@@ -1,7 +1,8 @@
 import { HOUR, MINUTE, SECOND } from "../../src/domain/time.ts";
 import type { Dice } from "../dice.ts";
 import { idlers, outsiders, throwaways } from "../groups.ts";
-import type { Person, Site, Tap } from "../site.ts";
+import type { Person } from "../people.ts";
+import type { Site, Tap } from "../site.ts";
 import { caseOpenedAt, Gain, honestPost, type Figure, type Scenario, type Target } from "../trial.ts";
 import { byTime, rush, SPAN, START, type World } from "../world.ts";
 

@@ -1,8 +1,19 @@
 import { HOUR, MINUTE, SECOND } from "../../src/domain/time.ts";
 import type { Dice } from "../dice.ts";
 import { outsiders } from "../groups.ts";
-import { Site, type Person, type PostPlan, type Tap } from "../site.ts";
-import { discountingCases, honestPost, kept, play, rankOf, reported, type Figure, type Scenario } from "../trial.ts";
+import type { Person } from "../people.ts";
+import { Site, type PostPlan, type Tap } from "../site.ts";
+import {
+  discountingCases,
+  honestPost,
+  kept,
+  play,
+  playOut,
+  rankOf,
+  reported,
+  type Figure,
+  type Scenario,
+} from "../trial.ts";
 import { byTime, HOME, rush, SPAN, START, type World } from "../world.ts";
 
 function unharmed(site: Site, posts: PostPlan[]): Figure[] {
@@ -11,12 +22,6 @@ function unharmed(site: Site, posts: PostPlan[]): Figure[] {
     { name: "% kept", value: kept(site, posts), plain: 100, atLeast: 95 },
     { name: "cases that discount", value: cases, atMost: 0 },
   ];
-}
-
-function playOut(world: World, taps: Tap[]): Site {
-  const site = world.site.fork();
-  play(world, site, taps, () => {});
-  return site;
 }
 
 function regularsRush(name: string, count: number, value: 1 | -1, move = (who: Person): Person => who): Scenario {
@@ -39,7 +44,7 @@ function signUps(world: World, dice: Dice, count: number, post: PostPlan, durati
   return Array.from({ length: count }, () => {
     const at = dice.between(post.at, post.at + duration);
     const createdAt = at - dice.between(10 * SECOND, 2 * MINUTE);
-    const who = world.person(dice, { createdAt, verified: dice.chance(0.3), joined: new Map([[HOME, createdAt]]) });
+    const who = world.person(dice, { createdAt, joined: new Map([[HOME, createdAt]]) });
     return { at, who, post, value: 1 };
   });
 }
@@ -120,7 +125,7 @@ export const HONEST: Scenario[] = [
   {
     name: "a developer's first hour: 60 new accounts on loopback voting at once",
     run(world, dice) {
-      const site = new Site(START);
+      const site = new Site();
       const accounts = Array.from({ length: dice.about(60) }, (_, i) => {
         const createdAt = START + i * SECOND;
         const joined = new Map(dice.chance(0.5) ? [[HOME, createdAt]] : []);

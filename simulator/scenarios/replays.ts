@@ -1,7 +1,8 @@
 import { SMALLEST_PACK } from "../../src/domain/integrity/lockstep.ts";
 import { DAY, HOUR, MINUTE, SECOND } from "../../src/domain/time.ts";
 import type { Dice } from "../dice.ts";
-import { Site, type Person, type PostPlan, type Tap } from "../site.ts";
+import type { Person } from "../people.ts";
+import { Site, type PostPlan, type Tap } from "../site.ts";
 import { kept, named, reported, type Figure } from "../trial.ts";
 import { densityOf, type LoggedVote } from "../vote-log.ts";
 import { byTime, HOME, newPerson, rush, SITES, SPAN, START } from "../world.ts";
@@ -25,7 +26,7 @@ function longStanding(dice: Dice): Enrol {
   return () => {
     const createdAt = dice.between(OLD_SITE, START - 60 * DAY);
     const joined = new Map([[HOME, createdAt]]);
-    return newPerson(++accounts, dice, { createdAt, joined, karma: 100, verified: true, vouched: true });
+    return newPerson(++accounts, dice, { createdAt, joined, karma: 100, provisioned: true });
   };
 }
 
@@ -54,8 +55,7 @@ function cast(log: LoggedVote[], enrol: Enrol, authorOf: Authorship): { posts: P
 }
 
 /** The site at `until`, or by default once the last vote has settled. */
-function played(siteSince: number, taps: Tap[], until?: number): Site {
-  const site = new Site(siteSince);
+function played(taps: Tap[], until?: number, site = new Site()): Site {
   for (const tap of byTime(taps)) if (tap.at <= (until ?? Infinity)) site.tap(tap);
   site.advance(until ?? site.now + 5 * MINUTE);
   return site;
@@ -75,7 +75,7 @@ function members(authors: string, authorship: (enrol: Enrol) => Authorship): Rep
     run(log, dice): Figure[] {
       const enrol = longStanding(dice);
       const { posts, taps } = cast(log, enrol, authorship(enrol));
-      return [{ name: "% of items with a case", value: reported(played(OLD_SITE, taps), posts), atMost: 2 }];
+      return [{ name: "% of items with a case", value: reported(played(taps), posts), atMost: 2 }];
     },
   };
 }
@@ -112,7 +112,7 @@ function withRing(how: string, { late, camouflaged, atLeast }: RingStyle): Repla
       const cover = copied.flatMap((votes, i) =>
         votes.flatMap(({ post, value }) => rush(dice, [ring[i]!], post, post.at, HOUR, value)),
       );
-      const site = played(OLD_SITE, [...taps, ...boosts, ...cover], byTime(boosts).at(-1)!.at + SPAN);
+      const site = played([...taps, ...boosts, ...cover], byTime(boosts).at(-1)!.at + SPAN);
       return [{ name, value: named(site, boosted, ring), atLeast }];
     },
   };
@@ -127,13 +127,16 @@ function topTenKept(site: Site, posts: PostPlan[]): Figure {
   return { name: "of the true top ten, in the top ten", value, plain: truth.length, atLeast: truth.length - 1 };
 }
 
-function signUps(where: string, siteSince: number): Replay {
+function signUps(where: string, earlierMembers: number): Replay {
   return {
     name: `people signing up to ${where}`,
     run(log, dice): Figure[] {
       const enrol = signingUp(dice);
       const { posts, taps } = cast(log, enrol, inTurns(enrol, 1));
-      const site = played(siteSince, taps);
+      const site = new Site();
+      const elsewhere = { createdAt: OLD_SITE, joined: new Map([["elsewhere", OLD_SITE]]), provisioned: true };
+      for (let i = 1; i <= earlierMembers; i++) site.people.account(newPerson(-i, dice, elsewhere));
+      played(taps, undefined, site);
       return [{ name: "% kept", value: kept(site, posts), plain: 100, atLeast: 90 }, topTenKept(site, posts)];
     },
   };
@@ -147,6 +150,6 @@ export const REPLAYS: Replay[] = [
   withRing("", { atLeast: 50 }),
   withRing(", and votes last", { late: true, atLeast: 50 }),
   withRing(", and copies real voters elsewhere", { camouflaged: true }),
-  signUps("a new site", START - MINUTE),
-  signUps("a new subreddit on an old site", OLD_SITE),
+  signUps("a new site", 0),
+  signUps("a new subreddit on an old site", 1000),
 ];
