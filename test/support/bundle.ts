@@ -5,7 +5,7 @@ import { build, type BuildOptions } from "esbuild";
 import type { Plugin } from "vitest/config";
 import { packagePath } from "../../cli/package-path.ts";
 
-/** As wrangler bundles. test/cli/serve.test.ts, test/browser and test/install run wrangler's own bundle. */
+/** As wrangler bundles. test/soak/serve.test.ts, test/browser and test/install run wrangler's own bundle. */
 export const FOR_WORKERD = {
   absWorkingDir: packagePath(),
   bundle: true,

@@ -26,7 +26,18 @@ async function settledSite({ rig, site }) {
   await site.ok("PUT", "/subreddits/Calm/bans/u_banned", founder);
 
   const posts: Record<string, string> = {};
-  for (const title of ["thread", "judged", "packed", "dead", "lost", "unsent", "removed", "deleted", "locked"]) {
+  for (const title of [
+    "thread",
+    "judged",
+    "liked",
+    "packed",
+    "dead",
+    "lost",
+    "unsent",
+    "removed",
+    "deleted",
+    "locked",
+  ]) {
     posts[title] = (await site.post(ann, "Calm", { title })).post_id;
     await rig.advance(SECOND);
   }
@@ -73,6 +84,11 @@ export async function populate({ rig, site }): Promise<Probe[]> {
 
   // Cases and verdicts, then a check that fails every retry, and one whose message is lost.
   for (const item of [comments.judged, posts.imported, posts.stuck]) await voteAll(ring, item);
+  const fans = await site.accounts(12, () => ({
+    created_at,
+    subscriptions: [{ subreddit_id: "Calm", since: created_at }],
+  }));
+  for (const title of ["thread", "judged", "liked", "packed"]) await voteAll(fans, posts[title]);
   await rig.advance(2 * MINUTE);
   await voteAll(ring, posts.packed);
   await rig.advance(MINUTE);

@@ -4,7 +4,7 @@ import { readdirSync, writeFileSync } from "node:fs";
 import { promisify } from "node:util";
 import { execFile } from "node:child_process";
 import { packagePath } from "../../../cli/package-path.ts";
-import { startRig } from "../rig/start.ts";
+import { startRig } from "../../faults/rig/start.ts";
 import { populate } from "./populate.ts";
 import { finishWork, send, VARS } from "./replay.ts";
 
@@ -41,7 +41,7 @@ try {
   const statements = (await Promise.all(["D1", ...awake.toSorted()].map(dump))).flat();
   const versions = await Promise.all(["AccountShard", "Post", "Ranking"].map((kind) => versionOf(kind, awake)));
   const migrations = readdirSync(packagePath("migrations")).filter((file) => file.endsWith(".sql")).length;
-  const name = packagePath("test/faults/stored", `${versions.join("-")}-database${migrations}`);
+  const name = packagePath("test/soak/stored", `${versions.join("-")}-database${migrations}`);
 
   const command = [packagePath("cli/upwell.js"), "export", `${name}.backup`, "--force", `--url=${url}`];
   await promisify(execFile)(process.execPath, command, { env: { ...process.env, ADMIN_TOKEN: site.admin.token } });

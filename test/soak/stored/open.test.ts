@@ -4,7 +4,7 @@ import { startRuntime } from "../../../cli/local/runtime.ts";
 import { SECOND } from "../../../src/domain/time.ts";
 import { upwell } from "../../support/command.ts";
 import { expectSoon } from "../../support/expect-soon.ts";
-import { startRig } from "../rig/start.ts";
+import { startRig } from "../../faults/rig/start.ts";
 import { finishWork, send, VARS } from "./replay.ts";
 
 const HINT = "if a stored format changed on purpose, see Migrations in docs/operations.md";
@@ -27,7 +27,8 @@ describe.for(globSync("*.ndjson", { cwd: import.meta.dirname }))("the site recor
   const [{ at, alarms, deadLetters }, ...lines] = readFileSync(file, "utf8")
     .trimEnd()
     .split("\n")
-    .map((line) => JSON.parse(line));
+    // A case's reasons are worded when it is read, so they are not stored data.
+    .map((line) => JSON.parse(line, (key, value) => (key === "reasons" ? undefined : value)));
   const { exchanges, database, objects } = Object.groupBy(lines, (line) =>
     line.probe ? "exchanges" : line[0] === "D1" ? "database" : "objects",
   );

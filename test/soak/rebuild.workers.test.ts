@@ -6,7 +6,7 @@ import { ago } from "../support/api.ts";
 import { expectSoon } from "../support/expect-soon.ts";
 import { env, evictDurableObject, runInDurableObject } from "../support/runtime.ts";
 import { site } from "../support/site.ts";
-import { allAgree, post, ranking, rowsOf, tamper } from "./damage.ts";
+import { allAgree, post, ranking, rowsOf, tamper } from "../operations/damage.ts";
 
 const path = (name) => `/admin/subreddits/${name}/rebuild`;
 

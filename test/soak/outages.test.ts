@@ -1,10 +1,10 @@
 import { expect, test } from "vitest";
 import { MINUTE, SECOND } from "../../src/domain/time.ts";
-import { burstsOn, retryDeadLetters } from "./brigade.ts";
-import { castVote, draft, shardOfPerson } from "./community.ts";
-import { tallyOf, voteOf } from "./model.ts";
-import { recover } from "./schedule.ts";
-import { expectToCatchUp, useStage } from "./stage.ts";
+import { burstsOn, retryDeadLetters } from "../faults/brigade.ts";
+import { castVote, draft, shardOfPerson } from "../faults/community.ts";
+import { tallyOf, voteOf } from "../faults/model.ts";
+import { recover } from "../faults/schedule.ts";
+import { expectToCatchUp, useStage } from "../faults/stage.ts";
 
 const stage = useStage();
 
