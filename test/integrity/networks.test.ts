@@ -44,6 +44,7 @@ test("a shard keeps no network, and a changed vote still has the first one's", a
   const [first, changed] = await networksOn(post);
   expect([first, changed]).toEqual([expect.stringMatching(/^[^#]+$/), first]);
   expect(await rowsIn(shard(), "SELECT 1 FROM votes WHERE voter LIKE '%network%'")).toEqual([]);
+  expect(JSON.stringify(await rowsIn(shard(), "SELECT * FROM outbox"))).not.toContain(first);
 });
 
 test("deleting an account takes the hash off its vote, and leaves the score alone", async () => {

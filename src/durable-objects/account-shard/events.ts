@@ -29,5 +29,5 @@ export const SHARD_RELAY: RelayOptions<ShardEvent> = {
   // A subreddit's posts go together, so that their snapshots share one call to its ranking.
   laneOf: (event) => ("subreddit" in event && event.kind !== "siteSnapshot" ? nameKey(event.subreddit) : event.kind),
   defers: (event) => event.kind === "karma" || (event.kind === "check" && event.check.kind !== "burst"),
-  mayLinger: ({ kind }) => kind === "vote",
+  mayLinger: (event) => event.kind === "vote" && event.vote.voter.network === undefined,
 };

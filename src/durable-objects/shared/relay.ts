@@ -23,7 +23,7 @@ export interface RelayOptions<Event> {
   laneOf?: (event: Event) => string;
   /** Whether an event that follows from another can wait a few seconds. */
   defers?: (event: Event) => boolean;
-  /** Whether an event may stay in storage once it is delivered. Users' text may not. */
+  /** Whether an event may stay in storage once it is delivered. Users' text and networks may not. */
   mayLinger?: (event: Event) => boolean;
 }
 
