@@ -35,8 +35,6 @@ export interface DispatchOptions<Event> {
   /** Whether a receiver is not to be called. */
   skips?: (receiver: string) => boolean;
   timeoutMs?: number;
-  /** The time between the starts of the first calls. */
-  spacingMs?: number;
 }
 
 export interface Dispatched<Event> {
@@ -71,7 +69,7 @@ function addTo<Event>(batches: Map<string, Batch<Event>>, receiver: string, even
 export async function dispatch<Event extends Typed>(
   handlers: Handlers<Event>,
   batches: Batch<Event>[],
-  { defers, skips, timeoutMs = SHORT_TIMEOUT_MS, spacingMs = 0 }: DispatchOptions<Event> = {},
+  { defers, skips, timeoutMs = SHORT_TIMEOUT_MS }: DispatchOptions<Event> = {},
 ): Promise<Dispatched<Event>> {
   const { delivered, failed, deferred }: Dispatched<Event> = { delivered: [], failed: new Map(), deferred: [] };
   const handlerOf = (event: Event): Handler<Event, Event> => handlers[event.kind as Event["kind"]];
@@ -98,10 +96,7 @@ export async function dispatch<Event extends Typed>(
   for (const { events, since } of batches) for (const event of events) route(event, since);
   for (let hop = next; hop.size > 0; hop = next) {
     next = new Map();
-    await mapBounded([...hop].entries(), CALLS_AT_ONCE, async ([i, batch]) => {
-      if (spacingMs && i > 0 && i < CALLS_AT_ONCE) await scheduler.wait(i * spacingMs);
-      await call(batch);
-    });
+    await mapBounded(hop, CALLS_AT_ONCE, call);
   }
   return { delivered, failed, deferred };
 }

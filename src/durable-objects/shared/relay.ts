@@ -10,8 +10,6 @@ const MAX_TAKEN_LENGTH = 5_000_000;
 /** Keeps one alarm inside the limit on subrequests. */
 const CALLS_PER_ALARM = 50_000;
 const LONGEST_ALARM = 600 * SECOND;
-/** Where objects share a thread, a lane's calls would otherwise make requests wait for all of their commits. */
-const CALL_SPACING = 4;
 const COMMIT_INTERVAL = SECOND;
 /** While lanes wait, new rows are taken at least this often. */
 const TICK = 100;
@@ -120,7 +118,6 @@ export class Relay<Event extends Typed> {
     const { delivered, failed, deferred } = await dispatch(this.#handlers, lane.batches, {
       defers: (event) => Boolean(defers?.(event) || (laneOf && laneOf(event) !== lane.name)),
       skips: isResting,
-      spacingMs: laneOf ? CALL_SPACING : 0,
     });
     this.#calls += delivered.length + failed.size;
     for (const receiver of delivered) this.#failing.delete(receiver);
