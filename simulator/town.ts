@@ -5,7 +5,7 @@ import type { PostPlan, Tap } from "./site.ts";
 export const TOWN = "town";
 
 /**
- * Fitted to the densest real log that was measured: see "A dense subreddit" in docs/integrity-results.md. The spreads
+ * Fitted to the densest real log that was measured: see docs/integrity-results.md. The spreads
  * are log-normal ones, and `votes` is the median member's.
  */
 export const TOWN_SHAPE = { members: 200, posts: 50, votes: 22, voterSpread: 0.45, postSpread: 1, ups: 0.58 };

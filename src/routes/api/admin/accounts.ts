@@ -15,7 +15,7 @@ const Provisioned = z.object({
     .min(-(2 ** 31))
     .max(2 ** 31 - 1)
     .nullish(),
-  verified: z.boolean().nullish(),
+  verified: z.boolean().nullish().describe("Spares a new account the challenge for fast voting"),
   subscriptions: z
     .array(z.object({ subreddit_id: SubredditName, since: PastTime.nullish() }))
     .max(MAX_SUBSCRIPTIONS)
@@ -38,7 +38,8 @@ export const adminAccountRoutes = new Router("Operator", "operator")
     "POST /admin/accounts",
     {
       summary: "Create accounts whose history you vouch for",
-      description: "All are created, or none. They have no password, only the token in the reply.",
+      description:
+        "All are created, or none. They have no password, only the token in the reply. An account with subscriptions is trusted, and a regular in each.",
       body: z.object({ accounts: Accounts }),
       reply: json(201, z.object({ accounts: z.array(NewAccount) }), "The accounts, in order"),
     },
