@@ -109,7 +109,8 @@ async function moderate(scene: Scene) {
   const byOperator = item.takenDown || scene.random() < 0.4;
   if (item.takenDown && item.state === "removed") expect(outcomeOf(await send(founder), 403)).not.toBe("done");
   await change(scene, item, send(byOperator ? site.admin : founder), { state });
-  item.takenDown = byOperator && item.state === "removed";
+  // A restore that failed leaves the removal whose it was.
+  item.takenDown = item.state === "removed" && (action === "remove" ? byOperator : item.takenDown);
 }
 
 async function voidAccount(scene: Scene) {
