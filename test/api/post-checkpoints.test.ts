@@ -5,7 +5,7 @@ import { PostStore } from "../../src/durable-objects/post/store.ts";
 import { Sql } from "../../src/durable-objects/shared/sql.ts";
 import { seeded } from "../support/api.ts";
 import { abortAllDurableObjects, env, runInDurableObject } from "../support/runtime.ts";
-import { pass, stopClock } from "../support/site.ts";
+import { site, pass, stopClock } from "../support/site.ts";
 import { costOf, plant, voteOf } from "../support/threads.ts";
 
 stopClock();
@@ -19,8 +19,31 @@ const afterRestart = (stub) =>
     return { snapshot: store.snapshot(), tally: store.votable(0).summary.tally };
   });
 
+/** Unlike an imported post, it has an author, and so gets lockstep checks. */
+async function authoredPost() {
+  const { name, founder } = await site.subreddit();
+  const { post_id: post } = await site.post(founder, name);
+  const stub = env.POST.getByName(post);
+  const address = { kind: "vote", post: Number(post), subreddit: name };
+  return {
+    name,
+    post,
+    stub,
+    vote: (votes) =>
+      stub.receive(
+        votes.map(([item, vote]) => ({ ...address, item, vote })),
+        null,
+      ),
+  };
+}
+
+test("an imported post asks for no lockstep check", async () => {
+  const { vote } = await plant([]);
+  expect(lockstepOf(await vote(Array.from({ length: 30 }, () => [0, voteOf(1)])))).toEqual([]);
+});
+
 test("lone votes on a post write 1.15 rows each, the post's part of their checks included", async () => {
-  const { stub, vote } = await plant([]);
+  const { stub, vote } = await authoredPost();
   const { written } = await costOf(async () => {
     for (let i = 0; i < 200; i++) {
       if (lockstepOf(await vote([[0, voteOf(1)]])).length > 0) await stub.sampleVoters(0);
@@ -61,7 +84,7 @@ test.each([1, 2, 3])("a restart finds the version and the snapshot that were las
 });
 
 test("a check is asked for once across a restart, and again if its answer was lost", async () => {
-  const { post, name, vote } = await plant([]);
+  const { post, name, vote } = await authoredPost();
   const votes = Array.from({ length: 6 }, () => [0, voteOf(1)]);
   expect(await costOf(async () => lockstepOf(await vote(votes)).length)).toMatchObject({ written: 6, result: 1 });
   await abortAllDurableObjects();

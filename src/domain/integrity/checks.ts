@@ -35,6 +35,8 @@ export const growthOf = (tally: Tally, kind: CheckKind): number =>
 export function isDue(kind: CheckKind, { tally, checked, rulings }: Watched, usual: TrafficBaseline): boolean {
   const [size, before] = [growthOf(tally, kind), checked[kind] ?? 0];
   if (kind === "lockstep") {
+    // An imported item has no author to favour.
+    if (rulings.author === null) return false;
     // Where a pack is at work, its stragglers are worth looking for sooner.
     if (rulings.cases.some(isOpenPack)) return size >= Math.max(SMALLEST_PACK, 1.05 * before);
     // While a sample holds every voter, the steps are too short for a ring to fit between two checks.
