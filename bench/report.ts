@@ -1,7 +1,8 @@
 export const whole = (value: number): string => Math.round(value).toLocaleString("en");
 
 export function median(values: number[]): number {
-  return values.toSorted((a, b) => a - b)[values.length >> 1] ?? Number.NaN;
+  const sorted = values.toSorted((a, b) => a - b);
+  return ((sorted[(sorted.length - 1) >> 1] ?? Number.NaN) + (sorted[sorted.length >> 1] ?? Number.NaN)) / 2;
 }
 
 /** Prints a Markdown table, ready for the docs. */
