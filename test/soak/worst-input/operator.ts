@@ -48,6 +48,14 @@ export async function verify({ world, operate }) {
 export async function largestRequests({ server, world, operate, drained }) {
   const { archive, subreddits } = world;
   const bounds = { rows: 100_000, calls: 2200 };
+  const joining = (count) => {
+    const subscriptions = subreddits.slice(0, count).map((subreddit_id) => ({ subreddit_id }));
+    return { accounts: times(1000, () => ({ username: unique("user"), subscriptions })) };
+  };
+  // The meter counts background work too, so requests with the usual bounds go before those that leave much of it.
+  for (const path of ["/status", "/dead-letters"]) await operate("GET", path);
+  await operate("POST", "/dead-letters/1/retry", undefined, { status: 404 });
+  await operate("POST", "/accounts", joining(MAX_SUBSCRIPTIONS), { status: 400 });
   await server.restart();
   const filling = (text) =>
     Math.floor(16.7e6 / Buffer.byteLength(JSON.stringify(archivedPost(archive, { body: text }))));
@@ -69,16 +77,8 @@ export async function largestRequests({ server, world, operate, drained }) {
   );
   await operate("POST", "/import", { threads }, bounds);
   await drained();
-  await operate("POST", "/import/find", { source_ids: threads.map(({ source_id }) => source_id) });
-  for (const path of ["/status", "/dead-letters"]) await operate("GET", path);
-  await operate("POST", "/dead-letters/1/retry", undefined, { status: 404 });
+  await operate("POST", "/import/find", { source_ids: threads.map(({ source_id }) => source_id) }, bounds);
   for (const method of ["POST", "GET"]) await operate(method, `/subreddits/${archive}/rebuild`, undefined, bounds);
-  const joining = (count) => {
-    const subscriptions = subreddits.slice(0, count).map((subreddit_id) => ({ subreddit_id }));
-    return { accounts: times(1000, () => ({ username: unique("user"), subscriptions })) };
-  };
   await server.restart();
   await operate("POST", "/accounts", joining(50), { rows: 400_000, calls: 250 });
-  await drained();
-  await operate("POST", "/accounts", joining(MAX_SUBSCRIPTIONS), { status: 400 });
 }
