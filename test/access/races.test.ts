@@ -295,15 +295,3 @@ describe("a limit fits the cost", () => {
     for (const [limit, fallback] of Object.entries(FALLBACK_LIMITS)) expect(env[`LIMIT_${limit}`]).toBe(fallback);
   });
 });
-
-test("a reserved name cannot be signed up for, and an account that has one still works", async () => {
-  const password = "a long password";
-  for (const username of ["admin", "Moderator", "DELETED", "_admin_"]) {
-    expect(await site.attempt("POST", "/accounts", null, { username, password })).toBe("400 invalid");
-    expect((await page("/app/signup", member, { username, password })).html).toContain("reserved for the site");
-  }
-  const [admin] = await site.accounts(1, () => ({ username: "admin" }));
-  await site.ok("PATCH", "/me", admin, { new_password: password });
-  expect(await site.attempt("POST", "/sessions", null, { username: "Admin", password })).toBe("201");
-  expect(await site.attempt("POST", "/accounts", null, { username: "badminton", password })).toBe("201");
-});

@@ -2,7 +2,7 @@ import { describe, expect, test, onTestFinished, vi } from "vitest";
 import { MINUTE } from "../../src/domain/time.ts";
 import { Writings } from "../../src/durable-objects/account-shard/accounts/writings.ts";
 import { postIds, unique } from "../support/api.ts";
-import { pass, settle, settleFully, site, stopClock } from "../support/site.ts";
+import { pass, send, settle, settleFully, site, stopClock } from "../support/site.ts";
 
 stopClock();
 
@@ -240,4 +240,18 @@ describe("deleting an account", () => {
     expect(steps.mock.results.map(({ value }) => value.length).filter(Boolean)).toEqual([500, 500, 500, 100]);
     expect((await site.ok("GET", `/r/${name}`)).posts[0].num_comments).toBe(1600);
   });
+});
+
+test("a reserved name cannot be signed up for, and an account that has one still works", async () => {
+  const password = "a long password";
+  const headers = { origin: "http://127.0.0.1", "content-type": "application/x-www-form-urlencoded" };
+  for (const username of ["admin", "Moderator", "DELETED", "_admin_"]) {
+    expect(await site.attempt("POST", "/accounts", null, { username, password })).toBe("400 invalid");
+    const form = { body: `${new URLSearchParams({ username, password })}`, method: "POST", headers };
+    expect(await (await send("/app/signup", form)).text()).toContain("reserved for the site");
+  }
+  const [admin] = await site.accounts(1, () => ({ username: "admin" }));
+  await site.ok("PATCH", "/me", admin, { new_password: password });
+  expect(await site.attempt("POST", "/sessions", null, { username: "Admin", password })).toBe("201");
+  expect(await site.attempt("POST", "/accounts", null, { username: "badminton", password })).toBe("201");
 });
