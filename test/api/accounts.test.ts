@@ -247,7 +247,7 @@ test("a reserved name cannot be signed up for, and an account that has one still
   const headers = { origin: "http://127.0.0.1", "content-type": "application/x-www-form-urlencoded" };
   for (const username of ["admin", "Moderator", "DELETED", "_admin_"]) {
     expect(await site.attempt("POST", "/accounts", null, { username, password })).toBe("400 invalid");
-    const form = { body: `${new URLSearchParams({ username, password })}`, method: "POST", headers };
+    const form = { body: new URLSearchParams({ username, password }).toString(), method: "POST", headers };
     expect(await (await send("/app/signup", form)).text()).toContain("reserved for the site");
   }
   const [admin] = await site.accounts(1, () => ({ username: "admin" }));
